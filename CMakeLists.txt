@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.23...3.31)
+project(Selvage VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Halo exchange for Kokkos Views")
+
+option(Selvage_ENABLE_MPI "Exchange between ranks; without it there is one rank" ON)
+option(Selvage_ENABLE_TOOLS "Build selvage-halo" ${PROJECT_IS_TOP_LEVEL})
+option(Selvage_ENABLE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(Selvage_ENABLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(Selvage_ENABLE_BENCHMARKS "Build the comparisons with peers" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endif()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(GNUInstallDirs)
+include(cmake/SelvageHelpers.cmake)
+
+selvage_find_kokkos()
+if(Selvage_ENABLE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  selvage_require(MPI Selvage_ENABLE_MPI COMPONENTS CXX)
+endif()
+
+add_subdirectory(core)
+add_subdirectory(containers)
+add_subdirectory(comm)
+
+add_library(selvage_selvage INTERFACE)
+target_link_libraries(selvage_selvage INTERFACE Selvage::core Selvage::containers Selvage::comm)
+selvage_export(selvage)
+
+add_subdirectory(benchmarks)
+if(Selvage_ENABLE_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(Selvage_ENABLE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+selvage_install_package()

@@ -1,0 +1,24 @@
+selvage_add_layer(comm
+  src/channel.cpp
+  src/collective.cpp
+  src/copy_program.cpp
+  src/copy_rows.cpp
+  src/exchanger.cpp
+  src/gather_layout.cpp
+  src/halo.cpp
+  src/kokkos_pack_engine.cpp
+  src/pattern.cpp
+  src/strided_copy.cpp)
+target_link_libraries(selvage_comm PUBLIC Selvage::containers)
+
+if(Selvage_ENABLE_MPI)
+  target_sources(selvage_comm PRIVATE src/communicator_mpi.cpp src/mpi_transport.cpp)
+  target_link_libraries(selvage_comm PUBLIC MPI::MPI_CXX)
+else()
+  target_sources(selvage_comm PRIVATE src/single_rank.cpp)
+endif()
+
+set(SELVAGE_ENABLE_MPI ${Selvage_ENABLE_MPI})
+set(config "${CMAKE_CURRENT_BINARY_DIR}/include/selvage/comm/config.hpp")
+configure_file(include/selvage/comm/config.hpp.in "${config}")
+target_sources(selvage_comm PUBLIC FILE_SET HEADERS FILES "${config}")

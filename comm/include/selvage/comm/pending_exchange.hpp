@@ -1,0 +1,59 @@
+#pragma once
+
+#include <selvage/core/detail/until_finalize.hpp>
+
+#include <cstdint>
+#include <utility>
+
+namespace selvage {
+namespace detail {
+
+class Channel;
+class Exchanger;
+
+}  // namespace detail
+
+/// What an exchange of a list of fields costs this rank.
+struct ExchangeCost {
+  int messages = 0;         ///< sent
+  std::int64_t bytes = 0;   ///< of field data in those messages
+  std::int64_t memory = 0;  ///< bytes held for it: pattern, tables and one exchange's buffers
+};
+
+/// An exchange in flight. Until it is finished, its sources may be read but not written, its
+/// destinations may not be touched, and its fields must stay allocated.
+class [[nodiscard]] PendingExchange {
+ public:
+  /// An exchange that is already finished.
+  PendingExchange() = default;
+  PendingExchange(PendingExchange&&) noexcept = default;
+  PendingExchange(PendingExchange const&) = delete;
+  PendingExchange& operator=(PendingExchange const&) = delete;
+
+  /// Finishes the exchange that this held before.
+  PendingExchange& operator=(PendingExchange&& other) noexcept {
+    PendingExchange previous(std::move(other));
+    std::swap(channel_, previous.channel_);
+    return *this;
+  }
+
+  /// Finishes. An error then ends the program, so call `finish` to catch one.
+  ~PendingExchange();
+
+  /// Lets MPI make progress, and says whether `finish` would return without waiting for a peer.
+  bool test();
+
+  /// Waits for the messages, and enqueues their unpacking on the instance that the exchange started
+  /// on. It does not fence. Calling it again does nothing.
+  void finish();
+
+ private:
+  friend class detail::Exchanger;
+
+  explicit PendingExchange(detail::UntilFinalize<detail::Channel> channel)
+      : channel_(std::move(channel)) {}
+
+  detail::UntilFinalize<detail::Channel> channel_;
+};
+
+}  // namespace selvage

@@ -1,0 +1,8 @@
+selvage_add_layer(containers
+  src/box_tree.cpp
+  src/curve.cpp
+  src/decompose.cpp
+  src/field_shape.cpp
+  src/layout.cpp
+  src/view_info.cpp)
+target_link_libraries(selvage_containers PUBLIC Selvage::core)

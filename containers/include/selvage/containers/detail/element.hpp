@@ -1,0 +1,49 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <array>
+#include <complex>
+#include <cstddef>
+#include <type_traits>
+
+#include <selvage/containers/detail/field_shape.hpp>
+
+namespace selvage::detail {
+
+/// How a type breaks into scalars. One that we cannot see into is so many unknown bytes.
+template <class T>
+struct ScalarsOf {
+  static constexpr ScalarKind kind = std::is_floating_point_v<T> ? ScalarKind::real
+                                     : std::is_signed_v<T>       ? ScalarKind::signed_integer
+                                     : std::is_unsigned_v<T>     ? ScalarKind::unsigned_integer
+                                                                 : ScalarKind::unknown;
+  static constexpr std::size_t count = kind == ScalarKind::unknown ? sizeof(T) : 1;
+};
+
+template <class T>
+struct ScalarsOf<Kokkos::complex<T>> {
+  static constexpr ScalarKind kind = ScalarKind::complex;
+  static constexpr std::size_t count = 1;
+};
+
+template <class T>
+struct ScalarsOf<std::complex<T>> : ScalarsOf<Kokkos::complex<T>> {};
+
+template <class T, std::size_t N>
+struct ScalarsOf<std::array<T, N>> {
+  static constexpr ScalarKind kind = ScalarsOf<T>::kind;
+  static constexpr std::size_t count = N * ScalarsOf<T>::count;
+};
+
+template <class T, std::size_t N>
+struct ScalarsOf<Kokkos::Array<T, N>> : ScalarsOf<std::array<T, N>> {};
+
+template <class T>
+constexpr Element element_of() {
+  static_assert(!std::is_const_v<T>, "an exchange writes to its fields, so they cannot be const");
+  static_assert(std::is_trivially_copyable_v<T>, "a field's elements must be trivially copyable");
+  return {sizeof(T), ScalarsOf<T>::count, ScalarsOf<T>::kind};
+}
+
+}  // namespace selvage::detail

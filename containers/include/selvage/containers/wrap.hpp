@@ -1,0 +1,89 @@
+#pragma once
+
+#include <selvage/containers/detail/element.hpp>
+#include <selvage/containers/detail/view_info.hpp>
+#include <selvage/containers/field_ref.hpp>
+#include <selvage/containers/layout.hpp>
+#include <selvage/containers/wrap_options.hpp>
+#include <selvage/core/detail/index_order.hpp>
+#include <selvage/core/detail/spaces.hpp>
+#include <selvage/core/detail/upload.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <ranges>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace selvage {
+namespace detail {
+
+template <class View>
+concept StridedView = Kokkos::is_view_v<View> && IndexOrder<typename View::array_layout>;
+
+template <StridedView View>
+ViewInfo describe(View const& view) {
+  ViewInfo info{element_of<typename View::value_type>(), View::rank(), view.data() != nullptr};
+  for (int index = 0; index < info.rank; ++index) {
+    info.extents[index] = static_cast<std::int64_t>(view.extent(index));
+    info.strides[index] = static_cast<std::int64_t>(view.stride(index));
+  }
+  return info;
+}
+
+inline std::string naming_view(char const* call, std::string const& label) {
+  return std::string(call) + ": View \"" + label + '"';
+}
+
+}  // namespace detail
+
+/// Describes a View that holds the one box of `rank`, or all its boxes along a box axis.
+/// A rank with no box may pass an empty View.
+template <detail::ExecutionSpace Exec, int Dim, detail::StridedView View>
+FieldRef wrap(Exec const& /*exec*/, Layout<Dim> const& layout, int rank, View const& view,
+              std::type_identity_t<WrapOptions<Dim>> const& options) {
+  detail::ViewInfo const info = detail::describe(view);
+  auto const subject = [&](std::size_t) { return detail::naming_view("selvage::wrap", view.label()); };
+  return detail::FieldAccess::make(
+      view.data(),
+      std::make_shared<detail::FieldInfo>(detail::FieldInfo{
+          view.label(), detail::space_info<typename View::memory_space>(),
+          detail::shape_of<Dim>({info.element, {&info, 1}, false, subject}, layout.boxes_of(rank),
+                                options)}));
+}
+
+/// Describes one View for each box of `rank`, by slot. Their addresses are uploaded on `exec`, so
+/// keep the result for as long as the Views stay the same.
+template <detail::ExecutionSpace Exec, int Dim, std::ranges::random_access_range Views>
+  requires detail::StridedView<std::ranges::range_value_t<Views>>
+FieldRef wrap(Exec const& exec, Layout<Dim> const& layout, int rank, Views const& views,
+              std::type_identity_t<WrapOptions<Dim>> const& options) {
+  using View = std::ranges::range_value_t<Views>;
+  using MemorySpace = typename View::memory_space;
+  std::vector<detail::ViewInfo> infos;
+  std::vector<std::byte*> addresses;
+  for (auto const& view : views) {
+    infos.push_back(detail::describe(view));
+    addresses.push_back(reinterpret_cast<std::byte*>(view.data()));
+  }
+  auto const label = [&](std::size_t slot) {
+    return slot < infos.size() ? std::ranges::begin(views)[slot].label() : std::string();
+  };
+  auto const subject = [&](std::size_t slot) {
+    return detail::concatenate(detail::naming_view("selvage::wrap", label(slot)), " in slot ", slot);
+  };
+
+  auto const info = std::make_shared<detail::FieldInfo>(detail::FieldInfo{
+      label(0), detail::space_info<MemorySpace>(),
+      detail::shape_of<Dim>({detail::element_of<typename View::value_type>(), infos, true, subject},
+                            layout.boxes_of(rank), options)});
+  info->addresses = detail::UntilFinalize(std::make_shared<std::shared_ptr<std::byte* const>>(
+      detail::upload<MemorySpace>(exec, "selvage::wrap::addresses", std::move(addresses))));
+  return detail::FieldAccess::make(nullptr, info);
+}
+
+}  // namespace selvage

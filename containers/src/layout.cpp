@@ -1,0 +1,135 @@
+#include <selvage/containers/layout.hpp>
+#include <selvage/core/detail/hash.hpp>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace selvage {
+namespace detail {
+
+template <int Dim>
+void LayoutRules<Dim>::check_domain(char const* call, Box<Dim> const& domain, int ranks) {
+  if (ranks < 1) fail(call, ": there must be at least one rank, not ", ranks);
+  if (domain.empty()) fail(call, ": the domain ", domain, " is empty");
+  if (!Box<Dim>{}.grow(max_coordinate).covers(domain))
+    fail(call, ": the domain ", domain, " has a coordinate beyond the limit of ±", max_coordinate);
+}
+
+template <int Dim>
+std::int64_t LayoutRules<Dim>::check_boxes(char const* call, Box<Dim> const& domain,
+                                           std::span<Box<Dim> const> boxes) {
+  if (std::cmp_greater(boxes.size(), max_boxes))
+    fail(call, ": ", boxes.size(), " boxes, but the limit is ", max_boxes);
+  std::int64_t cells = 0;
+  for (std::size_t id = 0; id < boxes.size(); ++id) {
+    Box<Dim> const& box = boxes[id];
+    if (box.empty()) fail(call, ": box ", id, ", ", box, ", is empty");
+    if (!domain.covers(box))
+      fail(call, ": box ", id, ", ", box, ", is not inside the domain ", domain);
+    double size = 1;
+    for (int d = 0; d < Dim; ++d) size *= box.extent(d);
+    if (size > static_cast<double>(max_cells - cells))
+      fail(call, ": the boxes hold more than the limit of 2^60 cells");
+    cells += box.size();
+  }
+  return cells;
+}
+
+template <int Dim>
+void LayoutRules<Dim>::check_ghosts(std::string const& call, Ghosts<Dim> const& ghosts) {
+  for (int d = 0; d < Dim; ++d) {
+    auto const [least, most] = std::minmax({ghosts.low[d], ghosts.high[d]});
+    if (least < 0 || most > max_ghost_width)
+      fail(call, ": ghost widths are from 0 to ", max_ghost_width, ", not ", ghosts);
+  }
+}
+
+}  // namespace detail
+
+template <int Dim>
+Layout<Dim>::Layout(Box<Dim> const& domain, std::vector<Box<Dim>> boxes, std::vector<int> owners,
+                    int ranks, Boundaries<Dim> const& boundaries) {
+  char const* const call = "selvage::Layout";
+  detail::LayoutRules<Dim>::check_domain(call, domain, ranks);
+  if (owners.size() != boxes.size())
+    detail::fail(call, ": ", boxes.size(), " boxes, but ", owners.size(), " owners");
+  Data data{domain, boundaries, std::move(boxes), std::move(owners)};
+  data.cells = detail::LayoutRules<Dim>::check_boxes(call, domain, data.boxes);
+
+  detail::Hash hash;
+  hash.add(domain, ranks);
+  for (int d = 0; d < Dim; ++d) hash.add(boundaries[d]);
+  data.first_of_rank.resize(static_cast<std::size_t>(ranks) + 1);
+  data.slots.reserve(data.boxes.size());
+  for (std::size_t id = 0; id < data.boxes.size(); ++id) {
+    int const owner = data.owners[id];
+    if (owner < 0 || owner >= ranks)
+      detail::fail(call, ": box ", id, " has owner ", owner, ", but there are ", ranks, " ranks");
+    data.slots.push_back(data.first_of_rank[owner + 1]++);
+    hash.add(data.boxes[id], owner);
+  }
+  data.hash = hash.value();
+
+  std::partial_sum(data.first_of_rank.begin(), data.first_of_rank.end(),
+                   data.first_of_rank.begin());
+  data.ids_by_rank.resize(data.boxes.size());
+  for (std::size_t id = 0; id < data.boxes.size(); ++id)
+    data.ids_by_rank[data.first_of_rank[data.owners[id]] + data.slots[id]] = static_cast<int>(id);
+
+  data.tree = detail::BoxTree<Dim>(data.boxes);
+  data_ = std::make_shared<Data const>(std::move(data));
+  refuse_overlaps();
+}
+
+template <int Dim>
+std::span<int const> Layout<Dim>::ids_of(int rank) const {
+  if (rank < 0 || rank >= ranks())
+    detail::fail("selvage::Layout: no rank ", rank, " in a layout for ", ranks(), " ranks");
+  int const* const ids = data_->ids_by_rank.data();
+  return {ids + data_->first_of_rank[rank], ids + data_->first_of_rank[rank + 1]};
+}
+
+template <int Dim>
+std::vector<Box<Dim>> Layout<Dim>::boxes_of(int rank) const {
+  std::vector<Box<Dim>> own;
+  own.reserve(ids_of(rank).size());
+  for (int const id : ids_of(rank)) own.push_back(box(id));
+  return own;
+}
+
+template <int Dim>
+void Layout<Dim>::find_intersecting(Box<Dim> const& region, std::vector<int>& ids) const {
+  ids.clear();
+  data_->tree.search(data_->boxes, region, ids);
+}
+
+template <int Dim>
+void Layout<Dim>::refuse_id(int id) const {
+  detail::fail("selvage::Layout: no box ", id, " in a layout of ", size(), " boxes");
+}
+
+template <int Dim>
+void Layout<Dim>::refuse_overlaps() const {
+  std::vector<int> found;
+  for (int const id : data_->tree.order()) {
+    find_intersecting(box(id), found);
+    if (found.size() == 1) continue;
+    std::erase(found, id);
+    auto const [first, second] = std::minmax({id, std::ranges::min(found)});
+    throw OverlapError(detail::concatenate("selvage::Layout: box ", first, ", ", box(first),
+                                           ", overlaps box ", second, ", ", box(second)),
+                       first, second);
+  }
+}
+
+template struct detail::LayoutRules<1>;
+template struct detail::LayoutRules<2>;
+template struct detail::LayoutRules<3>;
+template struct detail::LayoutRules<4>;
+template class Layout<1>;
+template class Layout<2>;
+template class Layout<3>;
+template class Layout<4>;
+
+}  // namespace selvage

@@ -1,0 +1,144 @@
+#include <selvage/core/detail/chunk_cutter.hpp>
+#include <selvage/core/error.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace selvage::detail {
+namespace {
+
+// Overheads, in units of the time that one cell takes.
+constexpr double row_overhead = 8;
+constexpr double tag_overhead = 32;
+
+constexpr double chunks_per_thread = 8;
+constexpr double cells_per_lane = 16;
+constexpr double most_chunks = 1 << 24;
+
+// No indivisible piece is more than this share of a chunk, which bounds their inequality.
+constexpr double grain = 1.0 / 8;
+
+double cost_of(Work const& work, Workers workers) {
+  if (std::ranges::any_of(work.extents, [](std::int64_t extent) { return extent <= 0; })) return 0;
+  double cost = static_cast<double>(work.extents[0]) + (workers.lanes == 1 ? row_overhead : 0);
+  for (int level = 1; level < max_dimension; ++level)
+    cost *= static_cast<double>(work.extents[level]);
+  return work.weight * std::max<double>(cost, workers.lanes) + tag_overhead;
+}
+
+class Cutter {
+ public:
+  Cutter(double total, Workers workers, std::function<void(Cut const&)> const& emit)
+      : lanes_(workers.lanes), emit_(emit) {
+    double const wanted = workers.lanes == 1 ? workers.threads * chunks_per_thread
+                                             : total / (workers.lanes * cells_per_lane);
+    chunks_ = static_cast<std::size_t>(std::clamp(std::ceil(wanted), 1.0, most_chunks));
+    target_ = std::max(total / static_cast<double>(chunks_), 2 * tag_overhead);
+  }
+
+  void add(int tag, Work const& work, double cost) {
+    if (cost > grain * target_ && cost > room()) return add_in_parts(tag, work, cost);
+    if (run_.first_tag + run_.whole_tags != tag) end_run();
+    if (run_.whole_tags++ == 0) run_.first_tag = tag;
+    done_ += cost;
+    if (room() <= 0) end_chunk();
+  }
+
+  std::vector<int> finish() && {
+    end_chunk();
+    return std::move(first_cuts_);
+  }
+
+ private:
+  // Measured from the start of all the work, so that rounding does not add up.
+  double room() const {
+    if (first_cuts_.size() >= chunks_) return std::numeric_limits<double>::infinity();
+    return target_ * static_cast<double>(first_cuts_.size()) - done_;
+  }
+
+  void add_in_parts(int tag, Work const& work, double cost) {
+    end_run();
+    // Slice the outermost level whose slices are fine enough, to keep inner loops long.
+    int level = max_dimension - 1;
+    double slice_cost = cost / static_cast<double>(work.extents[level]);
+    while (level > 0 && slice_cost > grain * target_)
+      slice_cost /= static_cast<double>(work.extents[--level]);
+
+    Cut cut{.first_tag = tag, .hi = work.extents};
+    do {
+      for (int outer = level + 1; outer < max_dimension; ++outer) cut.hi[outer] = cut.lo[outer] + 1;
+      slice(cut, level, work.extents[level], slice_cost);
+    } while (advance(cut.lo, level + 1, work.extents));
+  }
+
+  void slice(Cut cut, int level, std::int64_t extent, double slice_cost) {
+    double const step = level == 0 ? lanes_ : 1;
+    for (; cut.lo[level] < extent; cut.lo[level] = cut.hi[level]) {
+      double const fitting = step * std::max(1.0, std::round(room() / (slice_cost * step)));
+      auto const left = static_cast<double>(extent - cut.lo[level]);
+      cut.hi[level] = fitting < left ? cut.lo[level] + static_cast<std::int64_t>(fitting) : extent;
+      push(cut);
+      done_ += std::min(fitting, left) * slice_cost;
+      if (fitting <= left) end_chunk();
+    }
+  }
+
+  static bool advance(Levels& position, int from_level, Levels const& extents) {
+    for (int level = from_level; level < max_dimension; ++level) {
+      if (++position[level] < extents[level]) return true;
+      position[level] = 0;
+    }
+    return false;
+  }
+
+  void push(Cut const& cut) {
+    emit_(cut);
+    ++cuts_;
+  }
+
+  void end_run() {
+    if (run_.whole_tags > 0) push(run_);
+    run_ = {};
+  }
+
+  void end_chunk() {
+    end_run();
+    if (cuts_ > first_cuts_.back()) first_cuts_.push_back(cuts_);
+  }
+
+  int lanes_;
+  std::function<void(Cut const&)> const& emit_;
+  std::size_t chunks_;
+  double target_;
+  double done_ = 0;
+  Cut run_;
+  int cuts_ = 0;
+  std::vector<int> first_cuts_{0};
+};
+
+}  // namespace
+
+Chunks cut_into_chunks(std::size_t tags, std::function<Work(int)> const& work_of, Workers workers,
+                       std::function<void(Cut const&)> const& emit) {
+  constexpr std::size_t most_tags = 1'000'000'000;
+  if (tags > most_tags) fail("selvage::TagList: ", tags, " tags, but the limit is ", most_tags);
+  int const count = static_cast<int>(tags);
+
+  double total = 0;
+  for (int tag = 0; tag < count; ++tag) {
+    Work const work = work_of(tag);
+    if (!std::isfinite(work.weight) || work.weight <= 0)
+      fail("selvage::TagList: tag ", tag, " has weight ", work.weight, ", which is not positive");
+    total += cost_of(work, workers);
+  }
+
+  Cutter cutter(total, workers, emit);
+  for (int tag = 0; tag < count; ++tag) {
+    Work const work = work_of(tag);
+    if (double const cost = cost_of(work, workers); cost > 0) cutter.add(tag, work, cost);
+  }
+  return {std::move(cutter).finish(), total};
+}
+
+}  // namespace selvage::detail

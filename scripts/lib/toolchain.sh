@@ -1,0 +1,138 @@
+# shellcheck shell=bash
+# A private toolchain, for machines on which CMake finds no Kokkos or MPI: a Debian 13 tree and
+# Debian's builds of Kokkos, kept in the user's cache folder and entered with bubblewrap.
+
+cache=${SELVAGE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/selvage}
+
+declare -A tree_packages
+tree_packages[build]=g++,cmake,ninja-build,pkg-config,libopenmpi-dev,openmpi-bin
+tree_packages[build]+=,libgtest-dev,libgmock-dev,libcli11-dev,nlohmann-json3-dev
+tree_packages[check]=${tree_packages[build]},libblas-dev,liblapack-dev,git,shellcheck
+tree_packages[check]+=,clang,clang-format,clang-tidy,libclang-rt-dev,libomp-dev
+tree_packages[check]+=,hipcc,libamdhip64-dev,mpich,libmpich-dev
+
+say() { printf 'selvage: %s\n' "$*" >&2; }
+
+die() {
+  say "$@"
+  exit 3
+}
+
+# once FOLDER COMMAND...: has COMMAND fill FOLDER, unless an earlier run completed it.
+once() {
+  local folder=$1
+  shift
+  [[ -e $folder/.complete ]] && return
+  mkdir -p "$cache"
+  (
+    flock 9
+    [[ -e $folder/.complete ]] && exit
+    rm -rf "$folder"
+    mkdir -p "$folder"
+    "$@" "$folder"
+    touch "$folder/.complete"
+  ) 9>"$folder.lock" >&2 </dev/null
+}
+
+need_host_tools() {
+  command -v mmdebstrap >/dev/null && command -v bwrap >/dev/null && return
+  command -v apt-get >/dev/null ||
+    die "install Kokkos and MPI (docs/building.md): the private toolchain needs a system with apt"
+  ((EUID == 0)) || die "first run: sudo apt-get install mmdebstrap bubblewrap uidmap"
+  say "installing mmdebstrap and bubblewrap with apt"
+  apt-get update -qq >&2
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq mmdebstrap bubblewrap >&2 </dev/null
+}
+
+make_tree() {
+  local packages=$1 folder=$2 mode=unshare
+  ((EUID == 0)) && mode=root
+  say "installing Debian 13 in $folder (1 to 3 GB, a minute or two) with: ${packages//,/ }"
+  # Going through tar leaves files that the user owns, and so can delete.
+  mmdebstrap --mode="$mode" --variant=apt --include="$packages" trixie - |
+    tar -x -C "$folder" --no-same-owner --exclude='./dev/*'
+}
+
+# use_tree NAME: makes `in_tree` enter the tree "build" or "check".
+use_tree() {
+  local packages=${tree_packages[$1]} sum entry
+  # Named after its contents, so that a longer package list gets a new tree.
+  sum=$(cksum <<<"$packages")
+  tree=$cache/$1-${sum%% *}
+  need_host_tools
+  once "$tree" make_tree "$packages"
+
+  # Only the system's programs are replaced, so the user's files keep their paths.
+  enter=(bwrap --die-with-parent --ro-bind "$tree/usr" /usr --ro-bind "$tree/etc" /etc
+    --dev-bind /dev /dev)
+  for entry in /*; do
+    case $entry in
+      /usr | /etc | /dev) ;;
+      /bin | /sbin | /lib*) [[ ! -e $tree/usr$entry ]] || enter+=(--symlink "usr$entry" "$entry") ;;
+      *) enter+=(--bind-try "$entry" "$entry") ;;
+    esac
+  done
+  enter+=(--ro-bind /etc/passwd /etc/passwd --setenv PATH /usr/bin:/usr/sbin)
+  for entry in CC CXX CFLAGS CXXFLAGS LDFLAGS CPATH LIBRARY_PATH LD_LIBRARY_PATH CMAKE_PREFIX_PATH; do
+    enter+=(--unsetenv "$entry")
+  done
+}
+
+in_tree() { "${enter[@]}" "$@"; }
+
+# unpack_unstable FOLDER PACKAGE...: Debian 13 has no Kokkos 4.5 or newer, but unstable has.
+unpack_unstable() {
+  local folder=$1 apt=$1/apt mirror package
+  shift
+  say "unpacking Debian's $* in $folder"
+  mkdir -p "$apt"/{lists/partial,cache,parts}
+  touch "$apt/status"
+  mirror=$(awk '$1 == "deb" { print $2; exit }' "$tree/etc/apt/sources.list")
+  echo "deb [signed-by=$tree/usr/share/keyrings/debian-archive-keyring.gpg] $mirror sid main" \
+    >"$apt/sources.list"
+  local options=(-q -o "Dir::Etc::SourceList=$apt/sources.list" -o "Dir::Etc::SourceParts=$apt/parts"
+    -o "Dir::State::Lists=$apt/lists" -o "Dir::State::status=$apt/status" -o "Dir::Cache=$apt/cache"
+    -o "APT::Sandbox::User=$(id -un)")
+  apt-get "${options[@]}" update
+  (cd "$apt" && apt-get "${options[@]}" download "$@")
+  for package in "$apt"/*.deb; do dpkg-deb -x "$package" "$folder"; done
+  rm -r "$apt"
+}
+
+make_kokkos_openmp() {
+  local folder=$1 libraries name
+  unpack_unstable "$folder" libkokkos-dev libkokkos5.2
+  libraries=$(echo "$folder"/usr/lib/*-linux-gnu)
+  # The package's CMake files name two archives that it omits, and expect to be under /usr.
+  for name in algorithms simd; do in_tree ar rc "$libraries/libkokkos$name.a"; done
+  sed -i "s|/usr/include/kokkos|$folder&|g" "$libraries/cmake/Kokkos/KokkosTargets.cmake"
+}
+
+make_kokkos_serial() {
+  unpack_unstable "$1" libtrilinos-kokkos-dev libtrilinos-kokkos-16.1 trilinos-dev
+}
+
+# use_kokkos NAME: sets `kokkos` to the prefix of "openmp" (Kokkos 5.2) or "serial" (Kokkos 4.5).
+use_kokkos() {
+  once "$cache/kokkos-$1" "make_kokkos_$1"
+  kokkos=$cache/kokkos-$1/usr
+  enter+=(--setenv CMAKE_PREFIX_PATH "$kokkos" --setenv LD_LIBRARY_PATH "$(echo "$kokkos"/lib/*-linux-gnu)")
+}
+
+make_amrex() {
+  local folder=$1
+  say "installing conda-forge's AMReX in $folder"
+  micromamba create --yes --quiet --prefix "$folder/conda" --override-channels --channel conda-forge \
+    amrex=26.10
+  # Its configuration turns on a SIMD library that conda-forge does not carry.
+  sed -i '/define AMREX_USE_SIMD/d' "$folder/conda/include/AMReX_Config_3D.H"
+}
+
+# use_amrex: sets `amrex` to the prefix of the benchmarks' peer.
+use_amrex() {
+  [[ -e $cache/amrex/.complete ]] || command -v micromamba >/dev/null ||
+    die "install micromamba, which fetches AMReX, or set AMReX_ROOT to your own build of it"
+  once "$cache/amrex" make_amrex
+  # shellcheck disable=SC2034 # read by scripts/bench
+  amrex=$cache/amrex/conda
+}
