@@ -13,6 +13,12 @@ tree_packages[check]+=,hipcc,libamdhip64-dev,mpich,libmpich-dev
 
 say() { printf 'selvage: %s\n' "$*" >&2; }
 
+refuse() {
+  say "$@"
+  exit 2
+}
+
+# Statuses 1 and 2 belong to the programs that the scripts run.
 die() {
   say "$@"
   exit 3
@@ -73,30 +79,54 @@ use_tree() {
     esac
   done
   enter+=(--ro-bind /etc/passwd /etc/passwd --setenv PATH /usr/bin:/usr/sbin)
+  enter+=(--setenv CMAKE_GENERATOR Ninja)
+  # The ranks are all on this machine, so Open MPI is kept off its networks.
+  enter+=(--setenv OMPI_MCA_pml "${OMPI_MCA_pml:-ob1}" --setenv OMPI_MCA_btl "${OMPI_MCA_btl:-self,sm}")
   for entry in CC CXX CFLAGS CXXFLAGS LDFLAGS CPATH LIBRARY_PATH LD_LIBRARY_PATH CMAKE_PREFIX_PATH; do
     enter+=(--unsetenv "$entry")
   done
 }
 
+enter=(env)
 in_tree() { "${enter[@]}" "$@"; }
 
-# unpack_unstable FOLDER PACKAGE...: Debian 13 has no Kokkos 4.5 or newer, but unstable has.
-unpack_unstable() {
-  local folder=$1 apt=$1/apt mirror package
+# unpack FOLDER PACKAGE...: takes Debian packages apart in FOLDER, with package lists of its own.
+# They come from the machine's sources, or from those in FOLDER/apt/sources.list if there is one.
+unpack() {
+  local folder=$1 apt=$1/apt package
   shift
   say "unpacking Debian's $* in $folder"
   mkdir -p "$apt"/{lists/partial,cache,parts}
   touch "$apt/status"
-  mirror=$(awk '$1 == "deb" { print $2; exit }' "$tree/etc/apt/sources.list")
-  echo "deb [signed-by=$tree/usr/share/keyrings/debian-archive-keyring.gpg] $mirror sid main" \
-    >"$apt/sources.list"
-  local options=(-q -o "Dir::Etc::SourceList=$apt/sources.list" -o "Dir::Etc::SourceParts=$apt/parts"
-    -o "Dir::State::Lists=$apt/lists" -o "Dir::State::status=$apt/status" -o "Dir::Cache=$apt/cache"
-    -o "APT::Sandbox::User=$(id -un)")
-  apt-get "${options[@]}" update
-  (cd "$apt" && apt-get "${options[@]}" download "$@")
+  local settings=(-q -o "Dir::State::Lists=$apt/lists" -o "Dir::State::status=$apt/status"
+    -o "Dir::Cache=$apt/cache" -o "APT::Sandbox::User=$(id -un)")
+  [[ ! -e $apt/sources.list ]] ||
+    settings+=(-o "Dir::Etc::SourceList=$apt/sources.list" -o "Dir::Etc::SourceParts=$apt/parts")
+  apt-get "${settings[@]}" update
+  (cd "$apt" && apt-get "${settings[@]}" download "$@")
   for package in "$apt"/*.deb; do dpkg-deb -x "$package" "$folder"; done
   rm -r "$apt"
+}
+
+# Debian 13 has no Kokkos 4.5 or newer, but unstable has.
+unpack_unstable() {
+  local keys=$tree/usr/share/keyrings/debian-archive-keyring.gpg mirror
+  mirror=$(awk '$1 == "deb" { print $2; exit }' "$tree/etc/apt/sources.list")
+  mkdir -p "$1/apt"
+  echo "deb [signed-by=$keys] $mirror sid main" >"$1/apt/sources.list"
+  unpack "$@"
+}
+
+make_small_libraries() {
+  command -v apt-get >/dev/null ||
+    die "install CLI11, nlohmann-json and GoogleTest, and add them to CMAKE_PREFIX_PATH"
+  unpack "$1" libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+}
+
+# For a machine that has Kokkos and MPI, but not what the tools and tests use besides.
+use_small_libraries() {
+  once "$cache/small-libraries" make_small_libraries
+  export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$cache/small-libraries/usr
 }
 
 make_kokkos_openmp() {
@@ -128,11 +158,13 @@ make_amrex() {
   sed -i '/define AMREX_USE_SIMD/d' "$folder/conda/include/AMReX_Config_3D.H"
 }
 
-# use_amrex: sets `amrex` to the prefix of the benchmarks' peer.
+# use_amrex: sets `amrex` to the CMake option that finds the benchmarks' peer.
+# shellcheck disable=SC2034 # the scripts read `amrex`
 use_amrex() {
+  amrex=-DAMReX_ROOT=${AMReX_ROOT:-}
+  [[ -z ${AMReX_ROOT:-} ]] || return 0
   [[ -e $cache/amrex/.complete ]] || command -v micromamba >/dev/null ||
     die "install micromamba, which fetches AMReX, or set AMReX_ROOT to your own build of it"
   once "$cache/amrex" make_amrex
-  # shellcheck disable=SC2034 # read by scripts/bench
-  amrex=$cache/amrex/conda
+  amrex=-DSelvage_CONDA_AMREX=$cache/amrex/conda
 }

@@ -43,8 +43,10 @@ class BoxView {
     constexpr int rank = View::rank();
     static_assert(rank == Dim || rank == Dim + 1, "a BoxView needs a View of rank Dim or Dim + 1");
     constexpr int first = std::same_as<Order, Kokkos::LayoutRight> ? rank - Dim : 0;
+    std::int64_t strides[rank + 1];
+    view.stride(strides);
     for (int d = 0; d < Dim; ++d) {
-      strides_[d] = static_cast<std::int64_t>(view.stride(first + d));
+      strides_[d] = strides[first + d];
       if (static_cast<std::int64_t>(view.extent(first + d)) != box.extent(d))
         detail::fail("selvage::BoxView: View \"", view.label(), "\" has extent ",
                      view.extent(first + d), " along axis ", d, ", but box ", box, " has ",
@@ -56,7 +58,7 @@ class BoxView {
     if constexpr (rank > Dim) {
       constexpr int index = first == 0 ? Dim : 0;
       components_ = view.extent_int(index);
-      component_stride_ = static_cast<std::int64_t>(view.stride(index));
+      component_stride_ = strides[index];
     }
     locate_origin();
   }

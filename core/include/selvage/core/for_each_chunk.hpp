@@ -27,6 +27,11 @@ ChunkPolicy<Exec> chunk_policy(Exec const& exec, ChunkTable<Tag, How> const& tab
   return {exec, table.league_size(), shared ? threads_per_team : 1};
 }
 
+/// Only a tool reads a label, and Kokkos would copy a long one to the heap at every launch.
+inline std::string label_for_tools(std::string_view label) {
+  return std::string(Kokkos::Profiling::profileLibraryLoaded() ? label : "");
+}
+
 template <class Exec, class Table, class Body>
 struct ChunkKernel {
   Table table;
@@ -47,7 +52,7 @@ void launch_chunks(std::string_view label, Exec const& exec, List const& tags, d
   if constexpr (is_blocking<Exec> && List::mapping == Mapping::rows) {
     if (tables.cost * effort < tiny_cost) return table.run_chunks(0, table.chunks, Lane{}, body);
   }
-  Kokkos::parallel_for(std::string(label), chunk_policy(exec, table),
+  Kokkos::parallel_for(label_for_tools(label), chunk_policy(exec, table),
                        ChunkKernel<Exec, decltype(tables.table), Body>{table, body});
 }
 

@@ -97,7 +97,7 @@ void reduce_cells(std::string_view label, Exec const& exec, List const& tags, Co
       return;
     }
   }
-  Kokkos::parallel_reduce(std::string(label), chunk_policy(exec, table),
+  Kokkos::parallel_reduce(label_for_tools(label), chunk_policy(exec, table),
                           ReduceKernel<Exec, decltype(tables.table), Body>{table, body}, reducer);
 }
 

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <selvage/comm/communicator.hpp>
+
+#include <Kokkos_Core.hpp>
+
+namespace selvage {
+
+/// Runs MPI, if the build has it, and Kokkos, for as long as it lives. Kokkos takes its settings
+/// from the environment alone, which leaves the command line to the program.
+class Runtime {
+ public:
+  Runtime() {
+#ifdef SELVAGE_ENABLE_MPI
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+#endif
+    Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
+  }
+
+  Runtime(Runtime const&) = delete;
+  Runtime& operator=(Runtime const&) = delete;
+
+  ~Runtime() {
+    Kokkos::finalize();
+#ifdef SELVAGE_ENABLE_MPI
+    MPI_Finalize();
+#endif
+  }
+};
+
+}  // namespace selvage

@@ -1,0 +1,57 @@
+#include "timing.hpp"
+
+#include "progress.hpp"
+
+#include <selvage/core/error.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+
+namespace selvage::tool {
+
+double seconds_for(Communicator const& comm, Task const& task, int calls) {
+  Kokkos::fence("selvage::tool::start");
+  comm.barrier();
+  Kokkos::Timer const timer;
+  for (int call = 0; call < calls; ++call) task();
+  Kokkos::fence("selvage::tool::stop");
+  return comm.max(timer.seconds()) / calls;
+}
+
+std::vector<double> median_seconds(Communicator const& comm, std::span<Task const> tasks,
+                                   Rounds const& rounds, std::string const& activity) {
+  Progress progress(activity);
+  std::vector<int> calls;
+  for (Task const& task : tasks) {
+    int count = 1;
+    while (count < 1 << 20 && count * seconds_for(comm, task, count) < rounds.seconds / 2) count *= 2;
+    calls.push_back(count);
+  }
+
+  std::vector<std::vector<double>> samples(tasks.size());
+  for (int round = 0; round < rounds.count; ++round) {
+    progress.reach(round, rounds.count);
+    for (std::size_t t = 0; t < tasks.size(); ++t)
+      samples[t].push_back(seconds_for(comm, tasks[t], calls[t]));
+  }
+
+  std::vector<double> medians;
+  for (auto& seconds : samples) {
+    std::ranges::sort(seconds);
+    medians.push_back(seconds[seconds.size() / 2]);
+  }
+  return medians;
+}
+
+std::string as_duration(double seconds) {
+  constexpr char const* units[] = {" s", " ms", " us", " ns"};
+  int unit = 0;
+  for (; seconds < 1 && unit < 3; ++unit) seconds *= 1000;
+  int const decimals = seconds < 10 ? 2 : static_cast<int>(seconds < 100);
+  return detail::concatenate(std::fixed, std::setprecision(decimals), seconds, units[unit]);
+}
+
+}  // namespace selvage::tool

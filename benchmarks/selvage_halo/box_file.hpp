@@ -1,0 +1,31 @@
+#pragma once
+
+#include <selvage/core/box.hpp>
+
+#include <cstdint>
+#include <istream>
+#include <string>
+#include <vector>
+
+namespace selvage::tool {
+
+/// The boxes of a layout file, half-open. Axes beyond `dimension` run from 0 to 1.
+struct BoxFile {
+  std::string name;
+  int dimension = 0;
+  std::vector<Box<4>> boxes{};
+  std::vector<std::int64_t> lines{};  ///< on which each box starts
+
+  /// How an error about a box begins: the file and line.
+  std::string place_of(std::size_t box) const;
+};
+
+/// Parses an AMReX BoxArray, alone or in a plotfile's Cell_H. Errors name the file and line.
+BoxFile parse_boxes(std::istream& text, std::string const& name);
+
+BoxFile read_boxes(std::string const& path);
+
+/// Divides every box by `ratio`, and throws unless that is exact.
+void coarsen(BoxFile& file, int ratio);
+
+}  // namespace selvage::tool

@@ -1,0 +1,114 @@
+#pragma once
+
+// The direct calculation that an exchange is checked against. It uses no pattern.
+
+#include <selvage/comm/pattern.hpp>
+#include <selvage/core/box_view.hpp>
+
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+namespace selvage::tool {
+
+inline std::int64_t modulo(std::int64_t number, std::int64_t divisor) {
+  std::int64_t const remainder = number % divisor;
+  return remainder < 0 ? remainder + divisor : remainder;
+}
+
+template <int Dim>
+double value(Point<Dim> const& cell, int component) {
+  constexpr std::int64_t factors[] = {3, 101, 307, 701};
+  std::int64_t sum = std::int64_t{7} * component;
+  for (int d = 0; d < Dim; ++d) sum += factors[d] * cell[d];
+  return static_cast<double>(1 + modulo(sum, 1009));
+}
+
+template <int Dim>
+std::int64_t weight(Point<Dim> const& cell) {
+  constexpr std::int64_t factors[] = {5, 11, 17, 23};
+  std::int64_t sum = 0;
+  for (int d = 0; d < Dim; ++d) sum += factors[d] * cell[d];
+  return 1 + modulo(sum, 97);
+}
+
+struct Tally {
+  std::int64_t nonzero = 0;
+  std::uint64_t checksum = 0;  ///< unsigned, so that it may wrap
+  std::int64_t wrong = 0;
+};
+
+/// Sets and examines one box at a time, in host memory.
+template <int Dim>
+class Check {
+ public:
+  Check(Layout<Dim> const& layout, HaloOptions<Dim> const& options)
+      : layout_(layout), options_(options) {}
+
+  void set(BoxView<double, Dim> const& data, Box<Dim> const& own) const {
+    for_each_point(data.box(), [&](Point<Dim> const& cell) {
+      for (int c = 0; c < data.components(); ++c) data(cell, c) = own.contains(cell) ? value(cell, c) : 0;
+    });
+  }
+
+  /// Ghosts are examined. An owned cell counts only if the exchange has spoilt it.
+  void examine(BoxView<double, Dim> const& data, Box<Dim> const& own, Tally& tally) {
+    for_each_point(data.box(), [&](Point<Dim> const& cell) {
+      bool const is_ghost = !own.contains(cell);
+      Point<Dim> const source = is_ghost ? wrapped(cell) : cell;
+      bool const has_value = !is_ghost || (is_exchanged(own, cell) && is_owned(source));
+      bool wrong = false;
+      for (int c = 0; c < data.components(); ++c) {
+        wrong |= data(cell, c) != (has_value ? value(source, c) : 0);
+        if (is_ghost)
+          tally.checksum += static_cast<std::uint64_t>(std::llround(data(cell, c))) * weight(cell);
+      }
+      tally.nonzero += is_ghost && data(cell) != 0 ? 1 : 0;
+      tally.wrong += wrong ? 1 : 0;
+    });
+  }
+
+ private:
+  template <class Visit>
+  static void for_each_point(Box<Dim> const& box, Visit const& visit) {
+    for (Point<Dim> cell = box.lo; cell[Dim - 1] < box.hi[Dim - 1];) {
+      visit(cell);
+      for (int d = 0; ++cell[d] == box.hi[d] && d < Dim - 1; ++d) cell[d] = box.lo[d];
+    }
+  }
+
+  bool is_exchanged(Box<Dim> const& own, Point<Dim> const& ghost) const {
+    int axes_outside = 0;
+    for (int d = 0; d < Dim; ++d) axes_outside += ghost[d] < own.lo[d] || ghost[d] >= own.hi[d] ? 1 : 0;
+    return axes_outside == 1 || !options_.faces_only;
+  }
+
+  Point<Dim> wrapped(Point<Dim> cell) const {
+    Box<Dim> const& domain = layout_.domain();
+    if (domain.contains(cell)) return cell;
+    for (int d = 0; d < Dim; ++d)
+      if (layout_.is_periodic(d))
+        cell[d] = domain.lo[d] + static_cast<int>(modulo(cell[d] - domain.lo[d], domain.extent(d)));
+    return cell;
+  }
+
+  /// Tries the boxes of the last few searches first, since neighbouring cells share them.
+  bool is_owned(Point<Dim> const& cell) {
+    if (!layout_.domain().contains(cell)) return false;
+    for (Box<Dim> const& box : recent_)
+      if (box.contains(cell)) return true;
+    layout_.find_intersecting(Box<Dim>{cell, cell}.grow({{}, Ghosts<Dim>(1).high}), found_);
+    if (!found_.empty()) recent_[next_recent_++ % recent_.size()] = layout_.box(found_[0]);
+    return !found_.empty();
+  }
+
+  Layout<Dim> layout_;
+  HaloOptions<Dim> options_;
+  std::array<Box<Dim>, 8> recent_{};
+  std::size_t next_recent_ = 0;
+  std::vector<int> found_;
+};
+
+}  // namespace selvage::tool

@@ -1,0 +1,101 @@
+#include "options.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+#include <ranges>
+#include <string_view>
+
+namespace selvage::tool {
+namespace {
+
+constexpr char const* limits =
+    "Exit status: 0 if every cell is right, 1 if any is wrong, 2 for bad input.\n"
+    "Limits: 1 to 4 axes, 1e9 boxes, coordinates within 1e9 of 0, ghosts 1e7 wide, and what fits in\n"
+    "free memory.";
+
+// CLI11's own lists drop an empty item, and it reads "016" as octal.
+int number(char const* flag, std::string_view text, int least, int most) {
+  int value = 0;
+  auto const [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || value < least || value > most)
+    detail::fail(flag, ": \"", text, "\" is not a whole number from ", least, " to ", most);
+  return value;
+}
+
+int length(char const* flag, std::string const& text) { return number(flag, text, 1, max_coordinate); }
+
+Width width(char const* flag, std::string const& text) {
+  std::size_t const colon = text.find(':');
+  return {number(flag, text.substr(0, colon), 0, max_ghost_width),
+          number(flag, colon == std::string::npos ? text : text.substr(colon + 1), 0, max_ghost_width)};
+}
+
+Boundary boundary(char const* flag, std::string const& text) {
+  if (text != "open" && text != "periodic")
+    detail::fail(flag, ": \"", text, "\" is not open or periodic");
+  return text == "open" ? open : periodic;
+}
+
+template <class T>
+CLI::Option* add_list(CLI::App& app, AxisList<T>& list, T (*read)(char const*, std::string const&),
+                      char const* help) {
+  auto const assign = [&list, read](std::string const& text) {
+    list.values.clear();
+    for (auto const item : std::views::split(text, ','))
+      list.values.push_back(read(list.flag, CLI::detail::trim_copy({item.begin(), item.end()})));
+    if (list.values.empty() || list.values.size() > 4)
+      detail::fail(list.flag, " takes 1 to 4 values, not ", list.values.size());
+  };
+  return app.add_option_function<std::string>(list.flag, assign, help);
+}
+
+CLI::Option* add_count(CLI::App& app, char const* flag, int& count, char const* help) {
+  return app.add_option_function<std::string>(
+      flag, [flag, &count](std::string const& text) { count = length(flag, text); }, help);
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(std::vector<std::string> arguments, std::ostream& help) {
+  Options options;
+  CLI::App app("Checks and times a halo exchange for your decomposition.", "selvage-halo");
+  app.footer(limits);
+  auto* const grid =
+      add_list(app, options.grid, length, "Cells along each of 1 to 4 axes [128,128,128]")
+          ->option_text("N,N,N");
+  auto* const box =
+      add_list(app, options.box, length, "Box edge, one or per axis [16]")->option_text("N");
+  auto* const layout =
+      app.add_option("--layout", options.layout, "AMReX BoxArray or Cell_H, in place of a grid")
+          ->option_text("FILE")
+          ->excludes(grid, box);
+  add_count(app, "--coarsen", options.coarsen, "Divide the file's boxes by R [1]")
+      ->option_text("R")
+      ->needs(layout);
+  add_list(app, options.ghost, width, "Width: one, per axis (1,2,0) or low:high (1:3,0,2) [2]")
+      ->option_text("W");
+  auto* const sides = add_list(app, options.boundary, boundary,
+                               "open or periodic, one or per axis [periodic; open for a file]")
+                          ->option_text("KIND");
+  add_count(app, "--components", options.components, "Doubles per cell [1]")->option_text("C");
+  app.add_flag("--faces-only", options.faces_only, "Leave out edges and corners");
+  app.add_option("--op", "The exchange: fill [fill]")->option_text("OP")->check(CLI::IsMember({"fill"}));
+  app.add_flag("--json", options.json, "Print one JSON object in place of the table");
+
+  try {
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+  } catch (CLI::CallForHelp const&) {
+    help << app.help();
+    return std::nullopt;
+  } catch (CLI::ParseError const& error) {
+    detail::fail(error.what(), " (see --help)");
+  }
+  if (options.layout && sides->empty()) options.boundary.values = {open};
+  return options;
+}
+
+}  // namespace selvage::tool

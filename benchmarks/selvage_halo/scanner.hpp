@@ -1,0 +1,84 @@
+#pragma once
+
+#include <selvage/core/error.hpp>
+
+#include <cstdint>
+#include <ios>
+#include <streambuf>
+#include <string>
+#include <utility>
+
+namespace selvage::tool {
+
+/// Reads punctuation and integers from ASCII text, whatever white space lies between them.
+class Scanner {
+ public:
+  static constexpr int end_of_file = std::char_traits<char>::eof();
+
+  Scanner(std::streambuf& text, std::string name) : text_(text), name_(std::move(name)) {
+    for (int const byte_order_mark : {0xEF, 0xBB, 0xBF})
+      if (text_.sgetc() == byte_order_mark) text_.sbumpc();
+  }
+
+  /// The next character that is not white space, which stays unread.
+  int peek() {
+    for (int previous = 0;; previous = text_.sbumpc()) {
+      int const next = text_.sgetc();
+      if (next == '\r' || (next == '\n' && previous != '\r')) {
+        ++breaks_ahead_;
+      } else if (next != ' ' && next != '\t' && next != '\n') {
+        // Breaks at the end do not count, so that a cut file is reported at its last line.
+        if (next != end_of_file) line_ += std::exchange(breaks_ahead_, 0);
+        return next;
+      }
+    }
+  }
+
+  bool accept(char wanted) {
+    if (peek() != wanted) return false;
+    text_.sbumpc();
+    return true;
+  }
+
+  void expect(char wanted) {
+    if (!accept(wanted)) refuse_next(std::string{'\'', wanted, '\''});
+  }
+
+  bool at_number() { return is_digit(peek()) || peek() == '-' || peek() == '+'; }
+
+  int integer(int limit) {
+    bool const negative = accept('-');
+    if (!negative) accept('+');
+    if (!is_digit(peek())) refuse_next("a whole number");
+    std::int64_t value = 0;
+    while (is_digit(text_.sgetc())) {
+      value = 10 * value + (text_.sbumpc() - '0');
+      if (value > limit) fail("a number is out of range; the limit is ", limit, " either side of 0");
+    }
+    return static_cast<int>(negative ? -value : value);
+  }
+
+  std::int64_t line() const { return line_; }
+
+  template <class... Parts>
+  [[noreturn]] void fail(Parts const&... parts) const {
+    detail::fail(name_, ':', line_, ": ", parts...);
+  }
+
+  [[noreturn]] void refuse_next(std::string const& wanted) {
+    int const next = peek();
+    if (next == end_of_file) fail("the file is cut short: it ends where ", wanted, " should be");
+    if (next > ' ' && next <= '~') fail("expected ", wanted, ", not '", static_cast<char>(next), "'");
+    fail("expected ", wanted, ", not the byte 0x", std::hex, next, "; is this plain UTF-8 text?");
+  }
+
+ private:
+  static bool is_digit(int character) { return character >= '0' && character <= '9'; }
+
+  std::streambuf& text_;
+  std::string name_;
+  std::int64_t line_ = 1;
+  std::int64_t breaks_ahead_ = 0;
+};
+
+}  // namespace selvage::tool

@@ -1,0 +1,20 @@
+# Tells the scripts which dependencies this machine already has, one a line in the file "found".
+cmake_minimum_required(VERSION 3.23...3.31)
+project(Probe LANGUAGES CXX)
+
+find_package(Kokkos QUIET)
+if(Kokkos_VERSION VERSION_LESS 4.5)
+  return()
+endif()
+find_package(MPI REQUIRED COMPONENTS CXX)
+
+file(WRITE "${PROJECT_BINARY_DIR}/found" "Kokkos and MPI\n")
+find_package(CLI11 CONFIG QUIET)
+find_package(nlohmann_json CONFIG QUIET)
+find_package(GTest CONFIG QUIET)
+if(CLI11_FOUND AND nlohmann_json_FOUND)
+  file(APPEND "${PROJECT_BINARY_DIR}/found" "tools\n")
+  if(TARGET GTest::gmock)
+    file(APPEND "${PROJECT_BINARY_DIR}/found" "tests\n")
+  endif()
+endif()

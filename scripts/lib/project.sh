@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# Choosing a toolchain, building and launching: what all the scripts have in common.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck source=scripts/lib/toolchain.sh
+source "$root/scripts/lib/toolchain.sh"
+
+cores=$(env -u OMP_NUM_THREADS nproc)
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}
+
+# Asks the machine's CMake what it finds, once for each environment, and prints the answer's path.
+probe() {
+  local sum folder
+  sum=$(env | grep -E '^(PATH|CXX|CMAKE_PREFIX_PATH|[A-Za-z0-9_]+_(ROOT|DIR|HOME))=' | sort | cksum)
+  folder=$root/build/probe-${sum%% *}
+  mkdir -p "$folder"
+  (
+    flock 9
+    [[ -e $folder/log ]] || cmake -S "$root/cmake/probe" -B "$folder" >"$folder/log" 2>&1 || true
+  ) 9>"$folder/lock"
+  echo "$folder/found"
+}
+
+# use_toolchain tools|tests: the machine's Kokkos and MPI if it has them, and else private ones.
+# Sets `variant`, which keeps their build folders apart, and `preset`.
+# shellcheck disable=SC2034 # the scripts read `preset`
+use_toolchain() {
+  local found
+  found=$(probe)
+  if [[ -e $found ]]; then
+    grep -qx "$1" "$found" || use_small_libraries
+    variant=$1
+    preset=release
+  else
+    use_tree build
+    use_kokkos openmp
+    variant=private
+    preset=strict
+  fi
+  options=()
+  [[ $variant != tools ]] || options=(-DSelvage_ENABLE_TESTS=OFF)
+}
+
+# configure PRESET [OPTION...]: sets `build` to the preset's folder, and makes it if need be.
+configure() {
+  build=$root/build/$1-$variant
+  mkdir -p "$build"
+  (
+    flock 9
+    [[ $(cat "$build/arguments" 2>/dev/null) != "$* ${tree:-}" ]] || exit 0
+    in_tree cmake -S "$root" -B "$build" --fresh --preset "$@" && echo "$* ${tree:-}" >"$build/arguments"
+  ) 9>"$build/lock" >&2 </dev/null || die "CMake could not configure $build"
+}
+
+# compile TARGET: builds it, and is silent if no source has changed since it last did.
+compile() {
+  local stamp=$build/built-$1
+  (
+    flock 9
+    cd "$root" || exit
+    [[ ! -e $stamp || -n $(find "$build/arguments" ./* -path ./build -prune -o -newer "$stamp" -print -quit) ]] || exit 0
+    touch "$stamp.begun"
+    in_tree cmake --build "$build" --target "$1" && mv "$stamp.begun" "$stamp"
+  ) 9>"$build/lock" >&2 </dev/null || die "the build of $1 failed"
+}
+
+# run_tests [CTEST OPTION...]
+run_tests() {
+  in_tree ctest --test-dir "$build" --output-on-failure --no-tests=error "$@"
+}
+
+# launch RANKS PROGRAM [ARGUMENT...]: runs a program that was built, and shares out the cores.
+launch() {
+  local ranks=$1 program=$build/bin/$2 mpiexec
+  shift 2
+  export OMP_NUM_THREADS=${OMP_NUM_THREADS:-$((cores > ranks ? cores / ranks : 1))}
+  if ((ranks == 1)); then
+    export OMP_PROC_BIND=${OMP_PROC_BIND:-spread} OMP_PLACES=${OMP_PLACES:-threads}
+  else
+    export OMP_PROC_BIND=${OMP_PROC_BIND:-false}
+  fi
+
+  # Open MPI would bind all of a rank's threads to one core, refuse more ranks than cores, and
+  # print a notice of its own when a program exits with an error.
+  if [[ $OMP_NUM_THREADS != 1 ]]; then
+    export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
+  fi
+  export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  export OMPI_MCA_orte_execute_quiet=1 PRTE_MCA_prte_execute_quiet=1
+  ((EUID != 0)) || export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  [[ ! -t 2 ]] || export SELVAGE_PROGRESS=1
+
+  mpiexec=$(sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$build/CMakeCache.txt")
+  in_tree "$mpiexec" -n "$ranks" "$program" "$@"
+}
+
+# read_ranks DEFAULT: sets `ranks` from RANKS.
+read_ranks() {
+  ranks=${RANKS:-$1}
+  [[ $ranks =~ ^[1-9][0-9]{0,5}$ ]] || refuse "RANKS must be a whole number from 1 to 999999"
+}

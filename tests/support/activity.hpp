@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace selvage::test {
+
+/// What Kokkos Tools saw, by label.
+struct Activity {
+  std::vector<std::string> launches;
+  std::vector<std::string> allocations;
+  std::vector<std::string> copies;  ///< each destination's memory space
+  std::vector<std::string> instance_fences;
+  std::vector<std::string> global_fences;
+};
+
+Activity activity_of(std::function<void()> const& work);
+
+/// How often `work` calls operator new on this thread.
+std::int64_t heap_allocations_of(std::function<void()> const& work);
+
+}  // namespace selvage::test

@@ -1,0 +1,42 @@
+#include "mpi_calls.hpp"
+
+#include <mpi.h>
+
+#include <algorithm>
+
+namespace {
+
+selvage::test::MpiCalls* watched = nullptr;
+
+}  // namespace
+
+selvage::test::MpiCalls selvage::test::mpi_calls_of(std::function<void()> const& work) {
+  MpiCalls calls;
+  watched = &calls;
+  work();
+  watched = nullptr;
+  return calls;
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own names
+
+int MPI_Isend(void const* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  if (watched != nullptr) {
+    ++watched->sends_by_peer[peer];
+    watched->highest_tag = std::max(watched->highest_tag, tag);
+  }
+  return PMPI_Isend(data, count, type, peer, tag, comm, request);
+}
+
+int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* duplicate) {
+  if (watched != nullptr) ++watched->duplicates;
+  return PMPI_Comm_dup(comm, duplicate);
+}
+
+int MPI_Comm_free(MPI_Comm* comm) {
+  if (watched != nullptr) ++watched->frees;
+  return PMPI_Comm_free(comm);
+}
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
