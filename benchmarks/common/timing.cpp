@@ -27,7 +27,8 @@ std::vector<double> median_seconds(Communicator const& comm, std::span<Task cons
   std::vector<int> calls;
   for (Task const& task : tasks) {
     int count = 1;
-    while (count < 1 << 20 && count * seconds_for(comm, task, count) < rounds.seconds / 2) count *= 2;
+    while (count < 1 << 20 && count * seconds_for(comm, task, count) < rounds.seconds / 2)
+      count *= 2;
     calls.push_back(count);
   }
 

@@ -82,8 +82,8 @@ BoxFile parse_boxes(std::istream& text, std::string const& name) {
   bool const closed = scanner.accept(')');
   if (!closed && scanner.peek() != Scanner::end_of_file) scanner.refuse_next("a box or ')'");
   if (std::ssize(file.boxes) < count)
-    scanner.fail("the count says ", count, " boxes, but ", closed ? "the list has " : "the file is cut short after ",
-                 file.boxes.size());
+    scanner.fail("the count says ", count, " boxes, but ",
+                 closed ? "the list has " : "the file is cut short after ", file.boxes.size());
   if (!in_plotfile && scanner.peek() != Scanner::end_of_file) scanner.refuse_next("the file's end");
   return file;
 }
@@ -101,8 +101,9 @@ void coarsen(BoxFile& file, int ratio) {
     Box<4>& box = file.boxes[b];
     for (int d = 0; d < file.dimension; ++d) {
       if (box.lo[d] % ratio != 0 || box.hi[d] % ratio != 0)
-        detail::fail(file.place_of(b), ": --coarsen ", ratio, " does not divide this box, which runs from ",
-                     box.lo[d], " to ", box.hi[d] - 1, " along axis ", d);
+        detail::fail(file.place_of(b), ": --coarsen ", ratio,
+                     " does not divide this box, which runs from ", box.lo[d], " to ",
+                     box.hi[d] - 1, " along axis ", d);
       box.lo[d] /= ratio;
       box.hi[d] /= ratio;
     }

@@ -2,13 +2,16 @@
 
 // The direct calculation that an exchange is checked against. It uses no pattern.
 
+#include "common/progress.hpp"
+
 #include <selvage/comm/pattern.hpp>
 #include <selvage/core/box_view.hpp>
-
 
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
 namespace selvage::tool {
@@ -40,25 +43,90 @@ struct Tally {
   std::int64_t wrong = 0;
 };
 
-/// Sets and examines one box at a time, in host memory.
+/// Calls `visit(cell)` for the cells of a box in order, with no promise of independence.
+template <int Dim, class Visit>
+void for_each_point(Box<Dim> const& box, Visit const& visit) {
+  for (Point<Dim> cell = box.lo; cell[Dim - 1] < box.hi[Dim - 1];) {
+    for (cell[0] = box.lo[0]; cell[0] < box.hi[0]; ++cell[0]) visit(cell);
+    for (int d = 1; d < Dim && ++cell[d] == box.hi[d] && d < Dim - 1; ++d) cell[d] = box.lo[d];
+  }
+}
+
+/// Says whether any box has a cell.
+template <int Dim>
+class Coverage {
+ public:
+  explicit Coverage(Layout<Dim> const& layout) : layout_(layout) {}
+
+  bool has(Point<Dim> const& cell) {
+    if (!layout_.domain().contains(cell)) return false;
+    for (Box<Dim> const& box : recent_)
+      if (box.contains(cell)) return true;
+    layout_.find_intersecting({cell, cell + Ghosts<Dim>(1).high}, found_);
+    if (!found_.empty()) recent_[searches_++ % recent_.size()] = layout_.box(found_[0]);
+    return !found_.empty();
+  }
+
+ private:
+  Layout<Dim> const& layout_;
+  std::array<Box<Dim>, 8> recent_{};  // neighbouring cells tend to be in the same few boxes
+  std::size_t searches_ = 0;
+  std::vector<int> found_;
+};
+
+/// Sets and examines one rank's boxes, given by slot and in host memory.
 template <int Dim>
 class Check {
  public:
-  Check(Layout<Dim> const& layout, HaloOptions<Dim> const& options)
-      : layout_(layout), options_(options) {}
+  using Boxes = std::span<BoxView<double, Dim> const>;
 
-  void set(BoxView<double, Dim> const& data, Box<Dim> const& own) const {
-    for_each_point(data.box(), [&](Point<Dim> const& cell) {
-      for (int c = 0; c < data.components(); ++c) data(cell, c) = own.contains(cell) ? value(cell, c) : 0;
+  Check(Layout<Dim> const& layout, int rank, HaloOptions<Dim> const& options)
+      : layout_(layout), own_(layout.boxes_of(rank)), options_(options) {}
+
+  void set(Boxes boxes) const {
+    for_each_slot("setting cells", [&](int slot) {
+      auto const data = boxes[slot];
+      Box<Dim> const own = own_[slot];
+      for (int c = 0; c < data.components(); ++c)
+        for_each_point(data.box(), [&](Point<Dim> const& cell) {
+          data(cell, c) = own.contains(cell) ? value(cell, c) : 0;
+        });
     });
   }
 
   /// Ghosts are examined. An owned cell counts only if the exchange has spoilt it.
-  void examine(BoxView<double, Dim> const& data, Box<Dim> const& own, Tally& tally) {
+  Tally examine(Boxes boxes) const {
+    Tally total;
+    for_each_slot("checking cells", [&](int slot) {
+      Tally const tally = examine_box(boxes[slot], own_[slot]);
+      Kokkos::atomic_add(&total.nonzero, tally.nonzero);
+      Kokkos::atomic_add(&total.checksum, tally.checksum);
+      Kokkos::atomic_add(&total.wrong, tally.wrong);
+    });
+    return total;
+  }
+
+ private:
+  void for_each_slot(char const* activity, std::function<void(int)> const& visit) const {
+    using Policy =
+        Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+    Progress progress(activity);
+    auto const count = static_cast<int>(own_.size());
+    int const batch = std::max(count / 50, 64);
+    for (int first = 0; first < count; first += batch) {
+      progress.reach(first, count);
+      Kokkos::parallel_for(activity, Policy(first, std::min(count, first + batch)),
+                           [&](int slot) { visit(slot); });
+    }
+  }
+
+  Tally examine_box(BoxView<double, Dim> const data, Box<Dim> const own) const {
+    Tally tally;
+    Coverage<Dim> coverage(layout_);
     for_each_point(data.box(), [&](Point<Dim> const& cell) {
       bool const is_ghost = !own.contains(cell);
       Point<Dim> const source = is_ghost ? wrapped(cell) : cell;
-      bool const has_value = !is_ghost || (is_exchanged(own, cell) && is_owned(source));
+      bool const has_value = !is_ghost || (is_exchanged(own, cell) && coverage.has(source));
       bool wrong = false;
       for (int c = 0; c < data.components(); ++c) {
         wrong |= data(cell, c) != (has_value ? value(source, c) : 0);
@@ -68,20 +136,13 @@ class Check {
       tally.nonzero += is_ghost && data(cell) != 0 ? 1 : 0;
       tally.wrong += wrong ? 1 : 0;
     });
-  }
-
- private:
-  template <class Visit>
-  static void for_each_point(Box<Dim> const& box, Visit const& visit) {
-    for (Point<Dim> cell = box.lo; cell[Dim - 1] < box.hi[Dim - 1];) {
-      visit(cell);
-      for (int d = 0; ++cell[d] == box.hi[d] && d < Dim - 1; ++d) cell[d] = box.lo[d];
-    }
+    return tally;
   }
 
   bool is_exchanged(Box<Dim> const& own, Point<Dim> const& ghost) const {
     int axes_outside = 0;
-    for (int d = 0; d < Dim; ++d) axes_outside += ghost[d] < own.lo[d] || ghost[d] >= own.hi[d] ? 1 : 0;
+    for (int d = 0; d < Dim; ++d)
+      axes_outside += ghost[d] < own.lo[d] || ghost[d] >= own.hi[d] ? 1 : 0;
     return axes_outside == 1 || !options_.faces_only;
   }
 
@@ -94,21 +155,9 @@ class Check {
     return cell;
   }
 
-  /// Tries the boxes of the last few searches first, since neighbouring cells share them.
-  bool is_owned(Point<Dim> const& cell) {
-    if (!layout_.domain().contains(cell)) return false;
-    for (Box<Dim> const& box : recent_)
-      if (box.contains(cell)) return true;
-    layout_.find_intersecting(Box<Dim>{cell, cell}.grow({{}, Ghosts<Dim>(1).high}), found_);
-    if (!found_.empty()) recent_[next_recent_++ % recent_.size()] = layout_.box(found_[0]);
-    return !found_.empty();
-  }
-
   Layout<Dim> layout_;
+  std::vector<Box<Dim>> own_;
   HaloOptions<Dim> options_;
-  std::array<Box<Dim>, 8> recent_{};
-  std::size_t next_recent_ = 0;
-  std::vector<int> found_;
 };
 
 }  // namespace selvage::tool

@@ -23,7 +23,8 @@ double free_bytes() {
   double bytes = std::numeric_limits<double>::infinity();
   std::ifstream system("/proc/meminfo");
   for (std::string word; system >> word;)
-    if (double kibibytes = 0; word == "MemAvailable:" && system >> kibibytes) bytes = 1024 * kibibytes;
+    if (double kibibytes = 0; word == "MemAvailable:" && system >> kibibytes)
+      bytes = 1024 * kibibytes;
   for (char const* const path :
        {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
     if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);

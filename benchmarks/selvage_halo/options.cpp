@@ -13,7 +13,8 @@ namespace {
 
 constexpr char const* limits =
     "Exit status: 0 if every cell is right, 1 if any is wrong, 2 for bad input.\n"
-    "Limits: 1 to 4 axes, 1e9 boxes, coordinates within 1e9 of 0, ghosts 1e7 wide, and what fits in\n"
+    "Limits: 1 to 4 axes, 1e9 boxes, coordinates within 1e9 of 0, ghosts 1e7 wide, and what fits "
+    "in\n"
     "free memory.";
 
 // CLI11's own lists drop an empty item, and it reads "016" as octal.
@@ -25,12 +26,15 @@ int number(char const* flag, std::string_view text, int least, int most) {
   return value;
 }
 
-int length(char const* flag, std::string const& text) { return number(flag, text, 1, max_coordinate); }
+int length(char const* flag, std::string const& text) {
+  return number(flag, text, 1, max_coordinate);
+}
 
 Width width(char const* flag, std::string const& text) {
   std::size_t const colon = text.find(':');
-  return {number(flag, text.substr(0, colon), 0, max_ghost_width),
-          number(flag, colon == std::string::npos ? text : text.substr(colon + 1), 0, max_ghost_width)};
+  return {
+      number(flag, text.substr(0, colon), 0, max_ghost_width),
+      number(flag, colon == std::string::npos ? text : text.substr(colon + 1), 0, max_ghost_width)};
 }
 
 Boundary boundary(char const* flag, std::string const& text) {
@@ -82,7 +86,9 @@ std::optional<Options> parse_options(std::vector<std::string> arguments, std::os
                           ->option_text("KIND");
   add_count(app, "--components", options.components, "Doubles per cell [1]")->option_text("C");
   app.add_flag("--faces-only", options.faces_only, "Leave out edges and corners");
-  app.add_option("--op", "The exchange: fill [fill]")->option_text("OP")->check(CLI::IsMember({"fill"}));
+  app.add_option("--op", "The exchange: fill [fill]")
+      ->option_text("OP")
+      ->check(CLI::IsMember({"fill"}));
   app.add_flag("--json", options.json, "Print one JSON object in place of the table");
 
   try {

@@ -14,12 +14,12 @@
 namespace selvage::tool {
 
 /// Reads the layout file on rank 0, so that it may be a pipe, and gives its boxes to all.
-inline BoxFile share_boxes(Communicator const& comm, Options const& options) {
-  BoxFile file{options.layout.value_or("")};
+inline BoxFile share_boxes(Communicator const& comm, std::string const& path, int ratio) {
+  BoxFile file{path};
   detail::on_all_or_none(comm, [&] {
     if (comm.rank() != 0) return;
-    file = read_boxes(file.name);
-    coarsen(file, options.coarsen);
+    file = read_boxes(path);
+    coarsen(file, ratio);
   });
   file.dimension = comm.max(file.dimension);
   file.boxes = comm.all_gather(file.boxes);
@@ -53,8 +53,10 @@ Layout<Dim> make_layout(Communicator const& comm, Options const& options, BoxFil
   auto const ghosts = options.ghosts<Dim>();
   std::vector<Layout<Dim>> made;
   if (options.layout) {
-    detail::on_all_or_none(comm, [&] { made.push_back(balance_file<Dim>(file, comm.size(), boundaries)); });
-    require_memory(comm, footprint_of(made[0], ghosts), options.components, file.name + ": the problem");
+    detail::on_all_or_none(
+        comm, [&] { made.push_back(balance_file<Dim>(file, comm.size(), boundaries)); });
+    require_memory(comm, footprint_of(made[0], ghosts), options.components,
+                   file.name + ": the problem");
   } else {
     require_memory(comm, footprint_of_grid<Dim>(options), options.components, "the problem");
     Box<Dim> domain;

@@ -30,7 +30,8 @@ void print_table(std::ostream& out, Report const& report) {
     out << std::left << std::setw(10) << name << detail::concatenate(parts...) << '\n';
   };
   row("Domain", report.domain);
-  row("Layout", counted(report.boxes, "box", "boxes"), ", ", counted(report.cells, "cell", "cells"));
+  row("Layout", counted(report.boxes, "box", "boxes"), ", ",
+      counted(report.cells, "cell", "cells"));
   row("Exchange", report.exchange);
   row("Machine", counted(report.ranks, "rank", "ranks"), " of ",
       counted(report.threads, "thread", "threads"), ", Kokkos::", report.backend);
@@ -40,8 +41,10 @@ void print_table(std::ostream& out, Report const& report) {
   row("Time", as_duration(report.exchange_seconds), " an exchange");
   row("Traffic", counted(report.messages, "message", "messages"), ", ",
       counted(report.bytes, "byte", "bytes"));
-  row("Result", counted(report.nonzero, "nonzero cell", "nonzero cells"), ", checksum ", report.checksum);
-  row("Check", report.wrong == 0 ? "passed: " : "FAILED: ", counted(report.wrong, "wrong cell", "wrong cells"));
+  row("Result", counted(report.nonzero, "nonzero cell", "nonzero cells"), ", checksum ",
+      report.checksum);
+  row("Check", report.wrong == 0 ? "passed: " : "FAILED: ",
+      counted(report.wrong, "wrong cell", "wrong cells"));
 }
 
 void print_json(std::ostream& out, Report const& report) {

@@ -14,19 +14,21 @@ namespace {
 
 using Exec = Kokkos::DefaultExecutionSpace;
 
-/// Calls `visit(data, own)` for each box, on a host copy that is then written back.
-template <int Dim, class Visit>
-void visit_on_host(Field<double, Dim> const& field, char const* activity, Visit const& visit) {
-  Progress progress(activity);
-  auto const host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, field.view());
+template <int Dim>
+Tally check_once(Check<Dim> const& check, Field<double, Dim> const& field, Task const& exchange) {
+  auto const host = Kokkos::create_mirror_view(Kokkos::HostSpace{}, field.view());
+  std::vector<BoxView<double, Dim>> boxes;
+  boxes.reserve(field.size());
   for (int slot = 0; slot < field.size(); ++slot) {
-    progress.reach(slot, field.size());
     auto const data = field[slot];
-    visit(BoxView<double, Dim>(host.data() + (data.data() - field.view().data()), data.box(),
-                               data.components()),
-          field.box(slot));
+    boxes.emplace_back(host.data() + (data.data() - field.view().data()), data.box(),
+                       data.components());
   }
+  check.set(boxes);
   Kokkos::deep_copy(field.view(), host);
+  exchange();
+  Kokkos::deep_copy(host, field.view());
+  return check.examine(boxes);
 }
 
 template <int Dim>
@@ -38,11 +40,13 @@ Report describe(Layout<Dim> const& layout, Options const& options) {
     char const* const comma = d == 0 ? "" : ",";
     report.domain += detail::concatenate(d == 0 ? "" : " x ", layout.domain().extent(d));
     sides += detail::concatenate(comma, layout.is_periodic(d) ? "periodic" : "open");
-    report.exchange += detail::concatenate(comma, low, low == high ? "" : ':' + std::to_string(high));
+    report.exchange +=
+        detail::concatenate(comma, low, low == high ? "" : ':' + std::to_string(high));
   }
   report.domain += ", " + sides;
-  report.exchange += detail::concatenate(options.faces_only ? " on faces only, " : ", ", options.components,
-                                         options.components == 1 ? " component" : " components");
+  report.exchange +=
+      detail::concatenate(options.faces_only ? " on faces only, " : ", ", options.components,
+                          options.components == 1 ? " component" : " components");
   report.boxes = layout.size();
   report.cells = layout.cells();
   report.ranks = layout.ranks();
@@ -73,13 +77,8 @@ Report run_in(Communicator const& comm, Options const& options, BoxFile const& f
   report.plan_bytes = comm.sum(cost.memory);
   progress.reset();
 
-  Check<Dim> check(layout, halo_options);
   Task const exchange = [&] { halo.fill(exec, field); };
-  Tally tally;
-  visit_on_host(field, "setting cells", [&](auto const& data, auto const& own) { check.set(data, own); });
-  exchange();
-  visit_on_host(field, "checking cells",
-                [&](auto const& data, auto const& own) { check.examine(data, own, tally); });
+  Tally const tally = check_once({layout, comm.rank(), halo_options}, field, exchange);
   report.nonzero = comm.sum(tally.nonzero);
   report.checksum = static_cast<std::int64_t>(comm.sum(tally.checksum));
   report.wrong = comm.sum(tally.wrong);
@@ -94,7 +93,7 @@ Report run(Communicator const& comm, Options const& options) {
   BoxFile file{.name = "", .dimension = static_cast<int>(options.grid.values.size())};
   if (options.layout) {
     Progress const progress("reading the layout");
-    file = share_boxes(comm, options);
+    file = share_boxes(comm, *options.layout, options.coarsen);
   }
   constexpr std::array by_dimension{run_in<1>, run_in<2>, run_in<3>, run_in<4>};
   return by_dimension.at(file.dimension - 1)(comm, options, file);

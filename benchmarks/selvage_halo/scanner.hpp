@@ -53,7 +53,8 @@ class Scanner {
     std::int64_t value = 0;
     while (is_digit(text_.sgetc())) {
       value = 10 * value + (text_.sbumpc() - '0');
-      if (value > limit) fail("a number is out of range; the limit is ", limit, " either side of 0");
+      if (value > limit)
+        fail("a number is out of range; the limit is ", limit, " either side of 0");
     }
     return static_cast<int>(negative ? -value : value);
   }
@@ -68,7 +69,8 @@ class Scanner {
   [[noreturn]] void refuse_next(std::string const& wanted) {
     int const next = peek();
     if (next == end_of_file) fail("the file is cut short: it ends where ", wanted, " should be");
-    if (next > ' ' && next <= '~') fail("expected ", wanted, ", not '", static_cast<char>(next), "'");
+    if (next > ' ' && next <= '~')
+      fail("expected ", wanted, ", not '", static_cast<char>(next), "'");
     fail("expected ", wanted, ", not the byte 0x", std::hex, next, "; is this plain UTF-8 text?");
   }
 

@@ -16,7 +16,8 @@ std::vector<Parcel> parcels_in(std::byte* buffer, Messages const& messages) {
   std::vector<Parcel> parcels;
   parcels.reserve(messages.list.size());
   for (Message const& message : messages.list)
-    parcels.push_back({message.peer, {buffer + message.offset, buffer + message.offset + message.bytes}});
+    parcels.push_back(
+        {message.peer, {buffer + message.offset, buffer + message.offset + message.bytes}});
   return parcels;
 }
 

@@ -90,8 +90,8 @@ class Compiler {
     std::vector<Key> keys;
     keys.reserve(copies.size());
     for (auto const& copy : copies) {
-      auto const [earlier, later] = std::minmax(turns_[layout_.slot(copy.source)],
-                                                turns_[layout_.slot(copy.destination)]);
+      auto const [earlier, later] =
+          std::minmax(turns_[layout_.slot(copy.source)], turns_[layout_.slot(copy.destination)]);
       auto const wraps = Hash().add(copy.wraps).value() + Hash().add(-copy.wraps).value();
       keys.push_back({later, earlier, static_cast<std::uint32_t>(wraps), keys.size()});
     }

@@ -22,9 +22,13 @@ Layout<Dim> gather_layout(Communicator const& comm, Box<Dim> const& domain,
   return made.front();
 }
 
-template Layout<1> gather_layout(Communicator const&, Box<1> const&, std::vector<Box<1>> const&, Boundaries<1> const&);
-template Layout<2> gather_layout(Communicator const&, Box<2> const&, std::vector<Box<2>> const&, Boundaries<2> const&);
-template Layout<3> gather_layout(Communicator const&, Box<3> const&, std::vector<Box<3>> const&, Boundaries<3> const&);
-template Layout<4> gather_layout(Communicator const&, Box<4> const&, std::vector<Box<4>> const&, Boundaries<4> const&);
+template Layout<1> gather_layout(Communicator const&, Box<1> const&, std::vector<Box<1>> const&,
+                                 Boundaries<1> const&);
+template Layout<2> gather_layout(Communicator const&, Box<2> const&, std::vector<Box<2>> const&,
+                                 Boundaries<2> const&);
+template Layout<3> gather_layout(Communicator const&, Box<3> const&, std::vector<Box<3>> const&,
+                                 Boundaries<3> const&);
+template Layout<4> gather_layout(Communicator const&, Box<4> const&, std::vector<Box<4>> const&,
+                                 Boundaries<4> const&);
 
 }  // namespace selvage

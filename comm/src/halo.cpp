@@ -52,7 +52,8 @@ class Halo<Dim>::State {
         [&](std::size_t) { return detail::naming_view(call, label()); },
         "pass it through selvage::wrap, with its .ghosts, .centring or .origin"};
     auto shape = detail::shape_of<Dim>(wrapped, layout.boxes_of(rank_), {.ghosts = options.ghosts});
-    auto info = std::make_shared<detail::FieldInfo>(detail::FieldInfo{label(), space, std::move(shape)});
+    auto info =
+        std::make_shared<detail::FieldInfo>(detail::FieldInfo{label(), space, std::move(shape)});
     return bare_views_.emplace_back(view, std::move(info)).second;
   }
 
@@ -143,7 +144,8 @@ ExchangeCost Halo<Dim>::prepare_erased(detail::ExecRef exec,
   std::vector<Pattern<Dim> const*> counted;
   for (FieldRef const& field : fields) {
     Pattern<Dim> const* const used = &pattern(centring_of<Dim>(field));
-    if (std::ranges::count(counted, used) == 0) cost.memory += static_cast<std::int64_t>(used->bytes());
+    if (std::ranges::count(counted, used) == 0)
+      cost.memory += static_cast<std::int64_t>(used->bytes());
     counted.push_back(used);
   }
   return cost;

@@ -105,7 +105,8 @@ class HaloCopies {
   }
 
   void add(int source, int destination, Box<Dim> const& region, Point<Dim> const& wraps) {
-    copies_.push_back({source, destination, image_in(points(source), region, -wraps), region, wraps});
+    copies_.push_back(
+        {source, destination, image_in(points(source), region, -wraps), region, wraps});
   }
 
   Layout<Dim> const& layout_;

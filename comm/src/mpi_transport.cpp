@@ -30,9 +30,10 @@ class MpiTransport final : public Transport {
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       auto const [peer, bytes] = parts_[i];
       auto const count = static_cast<int>(bytes.size());
-      note(i, i < receives_
-                  ? MPI_Irecv(bytes.data(), count, MPI_BYTE, peer, tag_->value(), comm, &requests_[i])
-                  : MPI_Isend(bytes.data(), count, MPI_BYTE, peer, tag_->value(), comm, &requests_[i]));
+      note(i, i < receives_ ? MPI_Irecv(bytes.data(), count, MPI_BYTE, peer, tag_->value(), comm,
+                                        &requests_[i])
+                            : MPI_Isend(bytes.data(), count, MPI_BYTE, peer, tag_->value(), comm,
+                                        &requests_[i]));
     }
   }
 

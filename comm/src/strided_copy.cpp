@@ -60,7 +60,8 @@ void StridedCopy::merge_loops() {
   }
   for (std::size_t outer = count_; outer-- > 1;) {
     Loop& inner = loops_[outer - 1];
-    if (continues(loops_[outer], inner.extent * inner.to_stride, inner.extent * inner.from_stride) &&
+    if (continues(loops_[outer], inner.extent * inner.to_stride,
+                  inner.extent * inner.from_stride) &&
         fits(inner.extent * loops_[outer].extent)) {
       inner.extent *= loops_[outer].extent;
       remove_loop(outer);
@@ -72,7 +73,8 @@ void StridedCopy::remove_loop(std::size_t index) {
   for (--count_; index < count_; ++index) loops_[index] = loops_[index + 1];
 }
 
-// A loop that a block has no room for, or whose strides are too wide for it, becomes a block a turn.
+// A loop that a block has no room for, or whose strides are too wide for it, becomes a block a
+// turn.
 void StridedCopy::append_unrolled(std::vector<BlockCopy>& blocks, int field) const {
   auto unrolled = std::ranges::find_if(
       loops(), [](Loop const& loop) { return !fits(loop.to_stride) || !fits(loop.from_stride); });

@@ -50,7 +50,8 @@ RankGrid<Dim> best_grid(Box<Dim> const& domain, int ranks, int axis = 0) {
     grid.counts[axis] = count;
     grid.cut_area += (count - 1) * face_area(domain, axis);
     // Ties go to the earlier axis, as in MPI_Dims_create.
-    if (std::pair(grid.cut_area, -count) < std::pair(best.cut_area, -best.counts[axis])) best = grid;
+    if (std::pair(grid.cut_area, -count) < std::pair(best.cut_area, -best.counts[axis]))
+      best = grid;
   };
   for (int divisor = 1; divisor <= ranks / divisor; ++divisor) {
     if (ranks % divisor != 0) continue;
@@ -153,11 +154,11 @@ Layout<Dim> split(Box<Dim> const& domain, int ranks, Boundaries<Dim> const& boun
   return {domain, std::move(boxes), std::move(owners), ranks, boundaries};
 }
 
-#define SELVAGE_INSTANTIATE(Dim)                                                                \
-  template Layout<Dim> balance(Box<Dim> const&, std::vector<Box<(Dim)>>, int,                     \
-                               Boundaries<Dim> const&, std::span<double const>);                \
-  template Layout<Dim> tile(Box<Dim> const&, PerAxis<int, Dim> const&, int,                     \
-                            Boundaries<Dim> const&);                                            \
+#define SELVAGE_INSTANTIATE(Dim)                                                 \
+  template Layout<Dim> balance(Box<Dim> const&, std::vector<Box<(Dim)>>, int,    \
+                               Boundaries<Dim> const&, std::span<double const>); \
+  template Layout<Dim> tile(Box<Dim> const&, PerAxis<int, Dim> const&, int,      \
+                            Boundaries<Dim> const&);                             \
   template Layout<Dim> split(Box<Dim> const&, int, Boundaries<Dim> const&);
 SELVAGE_INSTANTIATE(1)
 SELVAGE_INSTANTIATE(2)

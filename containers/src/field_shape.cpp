@@ -21,9 +21,13 @@ FieldShape shape_on(std::span<Box<Dim> const> boxes, Ghosts<Dim> const& ghosts,
   return shape;
 }
 
-template FieldShape shape_on(std::span<Box<1> const>, Ghosts<1> const&, PerAxis<Centring, 1> const&);
-template FieldShape shape_on(std::span<Box<2> const>, Ghosts<2> const&, PerAxis<Centring, 2> const&);
-template FieldShape shape_on(std::span<Box<3> const>, Ghosts<3> const&, PerAxis<Centring, 3> const&);
-template FieldShape shape_on(std::span<Box<4> const>, Ghosts<4> const&, PerAxis<Centring, 4> const&);
+template FieldShape shape_on(std::span<Box<1> const>, Ghosts<1> const&,
+                             PerAxis<Centring, 1> const&);
+template FieldShape shape_on(std::span<Box<2> const>, Ghosts<2> const&,
+                             PerAxis<Centring, 2> const&);
+template FieldShape shape_on(std::span<Box<3> const>, Ghosts<3> const&,
+                             PerAxis<Centring, 3> const&);
+template FieldShape shape_on(std::span<Box<4> const>, Ghosts<4> const&,
+                             PerAxis<Centring, 4> const&);
 
 }  // namespace selvage::detail

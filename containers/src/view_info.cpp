@@ -36,7 +36,8 @@ Indices read_axes(std::string const& subject, std::string_view axes, int dimensi
       continue;
     }
     if (letter != 'b' && letters.find(letter) == std::string_view::npos)
-      fail(subject, ": .axes \"", axes, "\" has '", letter, "'; the letters are ", letters, ", b, c");
+      fail(subject, ": .axes \"", axes, "\" has '", letter, "'; the letters are ", letters,
+           ", b, c");
     int& found = letter == 'b' ? indices.box : indices.space[letters.find(letter)];
     if (found >= 0) fail(subject, ": .axes \"", axes, "\" has '", letter, "' twice");
     found = index;
@@ -173,7 +174,8 @@ FieldShape shape_of(WrappedViews const& wrapped, std::span<Box<Dim> const> boxes
   shape.components = component_runs(subject, first, indices, options.components);
   auto const slots = box_indices(subject, wrapped, indices, options.slots, boxes.size());
   for (std::size_t b = 0; b < boxes.size(); ++b) {
-    Placement placement = place(wrapped, wrapped.one_view_a_box ? b : 0, indices, boxes[b], options);
+    Placement placement =
+        place(wrapped, wrapped.one_view_a_box ? b : 0, indices, boxes[b], options);
     if (indices.box >= 0)
       placement.offset += slots[b] * first.strides[indices.box] * first.element.bytes;
     shape.placements.push_back(placement);

@@ -68,7 +68,8 @@ bool report(selvage::Communicator const& comm, Grid const& u, selvage::Box<3> co
     for (int j = 1; j <= box.extent(1); ++j) {
       for (int k = 1; k <= box.extent(2); ++k) {
         error = std::max(error, std::abs(host(i, j, k) - amplitude * wave(box, n, i, j, k)));
-        std::uint64_t const cell = ((box.lo[0] + i) * std::uint64_t(n) + box.lo[1] + j) * n + box.lo[2] + k;
+        std::uint64_t const cell =
+            ((box.lo[0] + i) * std::uint64_t(n) + box.lo[1] + j) * n + box.lo[2] + k;
         fingerprint += Kokkos::bit_cast<std::uint64_t>(host(i, j, k)) * (2 * cell + 1);
       }
     }
@@ -76,16 +77,18 @@ bool report(selvage::Communicator const& comm, Grid const& u, selvage::Box<3> co
   error = comm.max(error);
   fingerprint = comm.sum(fingerprint);
   if (comm.rank() == 0)
-    std::printf("%d^3 cells, %d steps: amplitude %.6f, largest error %.2e (allowed %.2e)\n"
-                "fingerprint %016" PRIx64 "\n",
-                n, steps, amplitude, error, allowed, fingerprint);
+    std::printf(
+        "%d^3 cells, %d steps: amplitude %.6f, largest error %.2e (allowed %.2e)\n"
+        "fingerprint %016" PRIx64 "\n",
+        n, steps, amplitude, error, allowed, fingerprint);
   return error <= allowed;
 }
 
 bool simulate(int n, int steps) {
   Exec const exec;
   selvage::Communicator const comm(MPI_COMM_WORLD);
-  auto const layout = selvage::split(selvage::Box<3>{{0, 0, 0}, {n, n, n}}, comm.size(), selvage::periodic);
+  auto const layout =
+      selvage::split(selvage::Box<3>{{0, 0, 0}, {n, n, n}}, comm.size(), selvage::periodic);
   selvage::Halo const halo(comm, layout, {.ghosts = 1});
 
   selvage::Box<3> const box = layout.box(comm.rank());

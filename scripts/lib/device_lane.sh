@@ -14,7 +14,7 @@ compile_for_device() {
       >"$shadow/desul/atomics/Config.hpp"
     for part in Fwd:fwd/Kokkos_Fwd_$backend Declare:decl/Kokkos_Declare_$backend \
       Setup:setup/Kokkos_Setup_${backend/CUDA/Cuda}; do
-      { echo "#include <${part#*:}.hpp>" && cat "${config%/*}/KokkosCore_Config_${part%:*}Backend.hpp"; } \
+      { cat "${config%/*}/KokkosCore_Config_${part%:*}Backend.hpp" && echo "#include <${part#*:}.hpp>"; } \
         >"$shadow/KokkosCore_Config_${part%:*}Backend.hpp"
     done
   fi

@@ -71,7 +71,7 @@ run_tests() {
 
 # launch RANKS PROGRAM [ARGUMENT...]: runs a program that was built, and shares out the cores.
 launch() {
-  local ranks=$1 program=$build/bin/$2 mpiexec
+  local ranks=$1 program=$build/bin/$2 mpiexec verdict status=0
   shift 2
   export OMP_NUM_THREADS=${OMP_NUM_THREADS:-$((cores > ranks ? cores / ranks : 1))}
   if ((ranks == 1)); then
@@ -80,18 +80,20 @@ launch() {
     export OMP_PROC_BIND=${OMP_PROC_BIND:-false}
   fi
 
-  # Open MPI would bind all of a rank's threads to one core, refuse more ranks than cores, and
-  # print a notice of its own when a program exits with an error.
+  # Open MPI would bind all of a rank's threads to one core, and refuse more ranks than cores.
   if [[ $OMP_NUM_THREADS != 1 ]]; then
     export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
   fi
   export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-  export OMPI_MCA_orte_execute_quiet=1 PRTE_MCA_prte_execute_quiet=1
   ((EUID != 0)) || export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   [[ ! -t 2 ]] || export SELVAGE_PROGRESS=1
 
   mpiexec=$(sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$build/CMakeCache.txt")
-  in_tree "$mpiexec" -n "$ranks" "$program" "$@"
+  verdict=$(mktemp "$build/status.XXXXXX")
+  in_tree "$mpiexec" -n "$ranks" "$root/scripts/lib/rank.sh" "$verdict" "$program" "$@" || status=$?
+  [[ $status != 0 || ! -s $verdict ]] || status=$(tail -n 1 "$verdict")
+  rm "$verdict"
+  return "$status"
 }
 
 # read_ranks DEFAULT: sets `ranks` from RANKS.

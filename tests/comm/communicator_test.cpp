@@ -18,11 +18,14 @@ TEST(Communicator, ReducesAndGathers) {
 TEST(GatherLayout, KeepsEachRanksBoxesInItsOrder) {
   auto const boxes_of = [](int rank) {
     std::vector<Box<1>> boxes;
-    for (int b = (rank + 2) % 3; b > 0; --b) boxes.push_back({{10 * rank + b}, {10 * rank + b + 1}});
+    for (int b = (rank + 2) % 3; b > 0; --b)
+      boxes.push_back({{10 * rank + b}, {10 * rank + b + 1}});
     return boxes;
   };
-  auto const layout = gather_layout(world(), Box<1>{{0}, {100}}, boxes_of(world().rank()), periodic);
-  for (int rank = 0; rank < world().size(); ++rank) EXPECT_EQ(layout.boxes_of(rank), boxes_of(rank));
+  auto const layout =
+      gather_layout(world(), Box<1>{{0}, {100}}, boxes_of(world().rank()), periodic);
+  for (int rank = 0; rank < world().size(); ++rank)
+    EXPECT_EQ(layout.boxes_of(rank), boxes_of(rank));
 }
 
 }  // namespace

@@ -34,7 +34,8 @@ struct RandomField {
     FieldOptions<Dim> chosen{halo.options().ghosts, random.between(1, 3)};
     if (random.one_in(3)) chosen.ghosts.low = chosen.ghosts.low + random.point<Dim>(0, 1);
     if (random.one_in(3))
-      for (int d = 0; d < Dim; ++d) chosen.centring[d] = random.one_in(2) ? node_centred : cell_centred;
+      for (int d = 0; d < Dim; ++d)
+        chosen.centring[d] = random.one_in(2) ? node_centred : cell_centred;
     return chosen;
   }
 
@@ -115,7 +116,9 @@ TEST(Fill, FollowsItsInstanceWithNoFenceFromTheUser) {
 
   // Both streams use one set of buffers, while the other's unpack is still queued.
   for (int step = 0; step < 3; ++step) {
-    auto const values = [&](int f) { return reference.unfilled(distinct_values<double, 3>(step + 9 * f)); };
+    auto const values = [&](int f) {
+      return reference.unfilled(distinct_values<double, 3>(step + 9 * f));
+    };
     for (int f = 0; f < 2; ++f) {
       fields[f].set(values(f));
       halo.fill(streams[f], fields[f]);

@@ -5,7 +5,6 @@
 namespace selvage::test {
 namespace {
 
-
 SELVAGE_SUITE_ON_SPACES(Geometry);
 
 template <class Exec, int Dim>
@@ -62,8 +61,8 @@ TYPED_TEST(Geometry, OneNeighbourOnBothSidesKeepsThemApart) {
 TYPED_TEST(Geometry, CornersWrapAlongEveryPeriodicAxis) {
   for (Boundary const along_y : {periodic, open}) {
     auto const layout = dealt(tile(Box<3>{{}, {6, 6, 6}}, 2, 1, {periodic, along_y, periodic}));
-    auto const field =
-        after_fill<TypeParam, 3>(layout, 1, [](Point<3> p) { return p[0] + 10 * p[1] + 100 * p[2]; });
+    auto const field = after_fill<TypeParam, 3>(
+        layout, 1, [](Point<3> p) { return p[0] + 10 * p[1] + 100 * p[2]; });
     auto const if_wrapped = [&](double value) { return along_y == periodic ? value : sentinel; };
     expect_in_box(layout, field, 0, {{-1, -1, -1}}, {if_wrapped(555)});
     expect_in_box(layout, field, 26, {{6, 6, 6}}, {if_wrapped(0)});
@@ -84,8 +83,9 @@ TYPED_TEST(Geometry, RanksMayOwnNothing) {
 
 TYPED_TEST(Geometry, CoordinatesMayReachTheirLimit) {
   Box<1> const domain = Box<1>{}.grow(max_coordinate);
-  auto const layout = dealt(Layout<1>(
-      domain, {domain.face({0, Side::low}, 2), domain.face({0, Side::high}, 2)}, {0, 0}, 1, periodic));
+  auto const layout =
+      dealt(Layout<1>(domain, {domain.face({0, Side::low}, 2), domain.face({0, Side::high}, 2)},
+                      {0, 0}, 1, periodic));
   TestField<double, 1, TypeParam> field({}, layout, {.ghosts = 1});
   field.set([](int /*id*/, Point<1> const& point, int /*c*/) { return point[0]; });
   Halo(world(), layout, {.ghosts = 1}).fill(TypeParam{}, field);

@@ -28,7 +28,8 @@ TEST(Messages, AreOneAPeerWithASmallTagHoweverManyBoxes) {
 }
 
 TEST(Messages, KeepTheirTagThroughManyExchanges) {
-  Halo const halo(world(), split(Box<1>{{0}, {world().size()}}, world().size(), periodic), {.ghosts = 1});
+  Halo const halo(world(), split(Box<1>{{0}, {world().size()}}, world().size(), periodic),
+                  {.ghosts = 1});
   Kokkos::View<int*, Kokkos::HostSpace> const u("u", 3);
   int stale = 0;
   MpiCalls const calls = mpi_calls_of([&] {
@@ -44,10 +45,12 @@ TEST(Messages, KeepTheirTagThroughManyExchanges) {
 
 TEST(Messages, OfTwoHalosDoNotMixWhateverTheOrder) {
   auto const layout = split(Box<1>{{0}, {world().size()}}, world().size(), periodic);
-  std::array const halos{Halo(world(), layout, {.ghosts = 1}), Halo(world(), layout, {.ghosts = 1})};
+  std::array const halos{Halo(world(), layout, {.ghosts = 1}),
+                         Halo(world(), layout, {.ghosts = 1})};
   std::array<std::array<int, 3>, 2> data{{{0, 10, 0}, {0, 20, 0}}};
   auto const start = [&](int which) {
-    return halos[which].start_fill(HostExec{}, Kokkos::View<int*, Kokkos::HostSpace>(data[which].data(), 3));
+    return halos[which].start_fill(HostExec{},
+                                   Kokkos::View<int*, Kokkos::HostSpace>(data[which].data(), 3));
   };
   auto first = start(world().rank() % 2);
   start(1 - world().rank() % 2).finish();

@@ -19,7 +19,8 @@ TEST(Misuse, OfAFieldNamesIt) {
   Halo const halo(world(), one_box_each(), {.ghosts = 2});
   Field<double, 2> const thin(exec, "thin", one_box_each(), world().rank(), {.ghosts = 1});
   Field<double, 2> const other(exec, "other", one_box_each(5), world().rank(), {.ghosts = 2});
-  Field<double, 2, MockMemory> const far(MockDevice{}, "far", one_box_each(), world().rank(), {.ghosts = 2});
+  Field<double, 2, MockMemory> const far(MockDevice{}, "far", one_box_each(), world().rank(),
+                                         {.ghosts = 2});
   EXPECT_ERROR(halo.fill(exec, thin), "\"thin\" stores ghosts (1,1), but the halo exchanges (2,2)");
   EXPECT_ERROR(halo.fill(exec, other), "\"other\" was made for other boxes");
   EXPECT_ERROR(halo.fill(exec, far), "\"far\" is in MockMemory memory, which");
@@ -43,13 +44,15 @@ TEST(Misuse, OnOneRankIsTheSameErrorOnAll) {
 TEST(Misuse, OfUnlikeFieldsOnTwoRanksIsAnErrorOnBoth) {
   if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
   Halo const halo(world(), one_box_each(), {.ghosts = 1});
-  TestField<double, 2> const uneven({}, halo.layout(), {.ghosts = 1, .components = 1 + world().rank()});
+  TestField<double, 2> const uneven({}, halo.layout(),
+                                    {.ghosts = 1, .components = 1 + world().rank()});
   EXPECT_ERROR(halo.fill(DefaultExec{}, uneven), "all ranks must pass");
 
   Kokkos::View<int**> const integers("integers", 6, 6);
   Kokkos::View<float**> const floats("floats", 6, 6);
-  EXPECT_ERROR(is_last_rank() ? halo.fill(DefaultExec{}, integers) : halo.fill(DefaultExec{}, floats),
-               "sent other fields");
+  EXPECT_ERROR(
+      is_last_rank() ? halo.fill(DefaultExec{}, integers) : halo.fill(DefaultExec{}, floats),
+      "sent other fields");
   EXPECT_NO_THROW(halo.fill(DefaultExec{}, floats));
 }
 

@@ -77,7 +77,10 @@ template <int Dim>
 Layout<Dim> dealt(Layout<Dim> const& layout) {
   std::vector<int> owners(layout.size());
   for (int id = 0; id < layout.size(); ++id) owners[id] = id % world().size();
-  return {layout.domain(), {layout.boxes().begin(), layout.boxes().end()}, owners, world().size(),
+  return {layout.domain(),
+          {layout.boxes().begin(), layout.boxes().end()},
+          owners,
+          world().size(),
           layout.boundaries()};
 }
 

@@ -32,7 +32,8 @@ class TestField {
 
     std::int64_t size = 0;
     for (int const id : layout.ids_of(rank)) {
-      Stored box{id, points_of(layout.box(id), options.centring).grow(options.ghosts), size, Kokkos::LayoutStride()};
+      Stored box{id, points_of(layout.box(id), options.centring).grow(options.ghosts), size,
+                 Kokkos::LayoutStride()};
       std::int64_t stride = seed % 7 == 1 ? 2 : 1;
       for (int const index : order) {
         box.strides.stride[index] = stride;
@@ -60,7 +61,8 @@ class TestField {
   void set(Contents<T, Dim> const& contents) {
     exec_.fence();
     staged_ = values_of(contents);
-    Kokkos::deep_copy(exec_, data_, Kokkos::View<T*, Kokkos::HostSpace>(staged_.data(), staged_.size()));
+    Kokkos::deep_copy(exec_, data_,
+                      Kokkos::View<T*, Kokkos::HostSpace>(staged_.data(), staged_.size()));
   }
 
   /// Padding is compared too.
@@ -88,7 +90,8 @@ class TestField {
     return values;
   }
 
-  void for_each_value(std::function<void(int, Point<Dim> const&, int, std::int64_t)> const& visit) const {
+  void for_each_value(
+      std::function<void(int, Point<Dim> const&, int, std::int64_t)> const& visit) const {
     for (Stored const& box : boxes_)
       for (auto const& point : cells_of(box.points))
         for (int c = 0; c < components_; ++c) visit(box.id, point, c, index_of(box, point, c));

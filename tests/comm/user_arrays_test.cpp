@@ -10,7 +10,8 @@ SELVAGE_SUITE_ON_SPACES(UserArrays);
 /// Sets an array through `element(data, slot, point, c)`, fills it, and compares all of its memory
 /// with the reference. `fill` gets the array's address on the device.
 template <class Exec>
-void expect_filled(Reference<2> const& reference, std::size_t size, std::vector<int> const& components,
+void expect_filled(Reference<2> const& reference, std::size_t size,
+                   std::vector<int> const& components,
                    std::function<int&(int*, int, Point<2>, int)> const& element,
                    std::function<void(Halo<2> const&, int*)> const& fill) {
   auto const memory_with = [&](Contents<int, 2> const& contents) {
@@ -19,8 +20,8 @@ void expect_filled(Reference<2> const& reference, std::size_t size, std::vector<
     for (int const id : reference.layout.ids_of(world().rank()))
       for (auto const& point : cells_of(reference.points(id).grow(reference.options.ghosts)))
         for (int const c : components)
-          element(memory.data(), reference.layout.slot(id), point - reference.layout.box(id).lo, c) =
-              contents(id, point, c);
+          element(memory.data(), reference.layout.slot(id), point - reference.layout.box(id).lo,
+                  c) = contents(id, point, c);
     return memory;
   };
   auto const before = reference.unfilled(distinct_values<int, 2>());
@@ -34,7 +35,8 @@ using ViewOn = Kokkos::View<Data, Order, typename Exec::memory_space>;
 
 template <class Exec, class Order>
 void expect_bare_view_filled() {
-  Reference<2> const reference{split(Box<2>{{}, {12, 9}}, world().size(), periodic), {.ghosts = {2, 1}}};
+  Reference<2> const reference{split(Box<2>{{}, {12, 9}}, world().size(), periodic),
+                               {.ghosts = {2, 1}}};
   Box<2> const stored = reference.layout.box(world().rank()).grow({2, 1});
   int const nx = stored.extent(0);
   int const ny = stored.extent(1);
@@ -43,7 +45,9 @@ void expect_bare_view_filled() {
       [&](int* data, int /*slot*/, Point<2> p, int /*c*/) -> int& {
         return ViewOn<int**, Order>(data, nx, ny)(p[0] + 2, p[1] + 1);
       },
-      [&](Halo<2> const& halo, int* data) { halo.fill(Exec{}, ViewOn<int**, Order, Exec>(data, nx, ny)); });
+      [&](Halo<2> const& halo, int* data) {
+        halo.fill(Exec{}, ViewOn<int**, Order, Exec>(data, nx, ny));
+      });
 }
 
 TYPED_TEST(UserArrays, ABareViewOfEitherLayout) {
@@ -82,8 +86,9 @@ TYPED_TEST(UserArrays, AFaceFieldWithMoreGhostsThanExchangedAndASpareRow) {
       },
       [&](Halo<2> const& halo, int* data) {
         ViewOn<int***, Kokkos::LayoutLeft, TypeParam> const flux(data, 11, 10, 2);
-        halo.fill(TypeParam{}, wrap(TypeParam{}, halo.layout(), world().rank(), flux,
-                                    {.ghosts = 3, .axes = "xyb", .centring = on_x_faces, .origin = 3}));
+        halo.fill(TypeParam{},
+                  wrap(TypeParam{}, halo.layout(), world().rank(), flux,
+                       {.ghosts = 3, .axes = "xyb", .centring = on_x_faces, .origin = 3}));
       });
 }
 

@@ -116,8 +116,11 @@ TYPED_TEST(Launch, CoversMoreTagsThanAGridHasRows) {
 TYPED_TEST(Launch, IsOneKernelAndNothingElseOnceWarm) {
   TypeParam const exec;
   auto const data = upload(exec, std::vector<int>(100'000));
-  TagList const tags(exec, std::vector<VectorTag<int>>{{data.data(), 1}, {data.data() + 1, 99'999}});
-  auto const launch = [&] { parallel_for("a label too long to be kept inline", exec, tags, AddIndex{}); };
+  TagList const tags(exec,
+                     std::vector<VectorTag<int>>{{data.data(), 1}, {data.data() + 1, 99'999}});
+  auto const launch = [&] {
+    parallel_for("a label too long to be kept inline", exec, tags, AddIndex{});
+  };
   launch();
 
   Activity const activity = activity_of(launch);

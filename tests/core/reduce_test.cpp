@@ -15,7 +15,9 @@ struct Region {
   KOKKOS_FUNCTION Box<3> box() const { return cells; }
 };
 
-KOKKOS_FUNCTION constexpr int height(int i, int j, int k) { return (i * 7 + j * 31 - k * 13) % 101; }
+KOKKOS_FUNCTION constexpr int height(int i, int j, int k) {
+  return (i * 7 + j * 31 - k * 13) % 101;
+}
 
 struct AddHeights {
   KOKKOS_FUNCTION void operator()(int i, int j, int k, Region const& /*tag*/,
@@ -63,7 +65,8 @@ void expect_reductions_of_random_boxes() {
     EXPECT_EQ(total, (1 + 2 + 3) * sum) << "seed " << seed;
 
     Kokkos::MinMaxScalar<int> found{};
-    parallel_reduce("both", exec, tags, FindExtremes{}, Kokkos::MinMax<int, Kokkos::HostSpace>(found));
+    parallel_reduce("both", exec, tags, FindExtremes{},
+                    Kokkos::MinMax<int, Kokkos::HostSpace>(found));
     EXPECT_EQ(found.min_val, extremes.min_val) << "seed " << seed;
     EXPECT_EQ(found.max_val, extremes.max_val) << "seed " << seed;
     int least = 0;
@@ -83,7 +86,8 @@ TYPED_TEST(Reduce, OfOnlyEmptyBoxesIsTheIdentity) {
   std::int64_t total = -1;
   int least = 0;
   parallel_reduce("sum", TypeParam{}, empty, AddHeights{}, total);
-  parallel_reduce("min", TypeParam{}, empty, FindExtremes{}, Kokkos::Min<int, Kokkos::HostSpace>(least));
+  parallel_reduce("min", TypeParam{}, empty, FindExtremes{},
+                  Kokkos::Min<int, Kokkos::HostSpace>(least));
   EXPECT_EQ(total, 0);
   EXPECT_EQ(least, std::numeric_limits<int>::max());
 }

@@ -27,7 +27,8 @@ void expect_table(std::istream& table, std::string const& prefix, std::string co
   int rows = 0;
   for (std::string line; std::getline(table, line);) {
     std::string const command = line.substr(0, line.find('\t'));
-    if (line.starts_with('#') || testing::Value(line, testing::ContainsRegex("sum|parity|anti"))) continue;
+    if (line.starts_with('#') || testing::Value(line, testing::ContainsRegex("sum|parity|anti")))
+      continue;
     tool::Report const report = run_command(command, prefix, folder);
     EXPECT_EQ(detail::concatenate(command, '\t', report.nonzero, '\t', report.checksum), line);
     EXPECT_EQ(report.wrong, 0) << command;
@@ -49,13 +50,15 @@ TEST(ReferenceData, GivesKnownChecksums) {
 
 TEST(ReferenceData, IsPlannedInLessMemoryThanItsGhostsTake) {
   if (!std::ifstream(SELVAGE_REFERENCE_DATA "/expected.tsv")) GTEST_SKIP() << "no reference data";
-  auto const report = run_command("--layout data/layouts/ba.15784 --ghost 1", "data", SELVAGE_REFERENCE_DATA);
+  auto const report =
+      run_command("--layout data/layouts/ba.15784 --ghost 1", "data", SELVAGE_REFERENCE_DATA);
   EXPECT_LT(report.plan_bytes, report.nonzero * 8);
 }
 
 TEST(SelvageHalo, CountsTheTrafficOfAllRanks) {
   int const ranks = Communicator::world().size();
-  auto const report = run_command(detail::concatenate("--box 4 --ghost 1:2 --components 5 --grid ", 4 * ranks));
+  auto const report =
+      run_command(detail::concatenate("--box 4 --ghost 1:2 --components 5 --grid ", 4 * ranks));
   EXPECT_EQ(report.boxes, ranks);
   EXPECT_EQ(report.messages, ranks * std::min(ranks - 1, 2));
   EXPECT_EQ(report.bytes, ranks == 1 ? 0 : ranks * 3 * 5 * 8);
@@ -63,14 +66,13 @@ TEST(SelvageHalo, CountsTheTrafficOfAllRanks) {
 
 TEST(SelvageHalo, NoticesWrongCells) {
   auto const layout = tile(Box<1>{{0}, {4}}, 4, 1, periodic);
-  tool::Check<1> check(layout, {.ghosts = 1});
+  tool::Check<1> const check(layout, 0, {.ghosts = 1});
   std::array<double, 6> memory{};
   BoxView<double, 1> const data(memory.data(), layout.domain().grow(1));
-  check.set(data, layout.domain());
+  check.set({&data, 1});
   data(-1) = data(3);  // the other ghost is left unfilled
   data(1) += 1;
-  tool::Tally tally;
-  check.examine(data, layout.domain(), tally);
+  tool::Tally const tally = check.examine({&data, 1});
   EXPECT_EQ(tally.wrong, 2);
   EXPECT_EQ(tally.nonzero, 1);
 }

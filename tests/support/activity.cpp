@@ -34,7 +34,8 @@ void note_copy(Kokkos::Tools::SpaceHandle to, char const* /*to_label*/, void con
   seen.copies.emplace_back(to.name);
 }
 
-// By default Kokkos fences around each launch that a tool watches, which would hide a missing fence.
+// By default Kokkos fences around each launch that a tool watches, which would hide a missing
+// fence.
 bool const fencing_is_off = [] {
   tools::set_request_tool_settings_callback([](std::uint32_t, tools::ToolSettings* settings) {
     settings->requires_global_fencing = false;

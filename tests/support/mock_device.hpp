@@ -1,7 +1,8 @@
 #pragma once
 
 // A GPU as the host sees one, in a CPU build: its memory faults when touched outside a launch or a
-// copy, and its streams do nothing until they are fenced. A missing copy or fence then fails a test.
+// copy, and its streams do nothing until they are fenced. A missing copy or fence then fails a
+// test.
 
 #include <Kokkos_Core.hpp>
 

@@ -23,7 +23,8 @@ namespace selvage::test {
 using DefaultExec = Kokkos::DefaultExecutionSpace;
 using HostExec = Kokkos::DefaultHostExecutionSpace;
 
-/// The spaces on which typed tests run: the real one, and one with separate memory that defers work.
+/// The spaces on which typed tests run: the real one, and one with separate memory that defers
+/// work.
 using Spaces = testing::Types<DefaultExec, MockDevice>;
 
 struct SpaceNames {
@@ -65,7 +66,8 @@ template <class Exec, class View>
 auto download(Exec const& exec, View const& buffer) {
   using T = typename View::non_const_value_type;
   std::vector<T> values(buffer.size());
-  Kokkos::deep_copy(exec, Kokkos::View<T*, Kokkos::HostSpace>(values.data(), values.size()), buffer);
+  Kokkos::deep_copy(exec, Kokkos::View<T*, Kokkos::HostSpace>(values.data(), values.size()),
+                    buffer);
   exec.fence();
   return values;
 }

@@ -25,16 +25,17 @@ concept FieldLike = StridedView<T> || std::convertible_to<T const&, FieldRef>;
 /// Fields as separate arguments, or one contiguous range of FieldRefs.
 template <class... Args>
 concept FieldList = sizeof...(Args) > 0 &&
-    ((FieldLike<Args> && ...) ||
-     (sizeof...(Args) == 1 && (std::convertible_to<Args const&, std::span<FieldRef const>> && ...)));
+                    ((FieldLike<Args> && ...) ||
+                     (sizeof...(Args) == 1 &&
+                      (std::convertible_to<Args const&, std::span<FieldRef const>> && ...)));
 
 }  // namespace detail
 
 /// Exchanges the ghosts of fields on one layout.
 ///
 /// A field is a Field, the result of `wrap`, or a bare View whose index d is axis d and whose
-/// extents are this rank's one box plus the halo's ghosts. All ranks start a halo's exchanges in the
-/// same order, with like fields. Copies of a halo are the same halo, for one thread at a time.
+/// extents are this rank's one box plus the halo's ghosts. All ranks start a halo's exchanges in
+/// the same order, with like fields. Copies of a halo are the same halo, for one thread at a time.
 template <int Dim>
 class Halo {
  public:

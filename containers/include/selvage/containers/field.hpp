@@ -44,7 +44,8 @@ class Field {
   template <detail::ExecutionSpace Exec>
   Field(Exec const& exec, std::string const& label, Layout<Dim> const& layout, int rank,
         FieldOptions<Dim> const& options = {}) {
-    static_assert(detail::can_reach<Exec, MemorySpace>, "this execution space cannot zero the Field");
+    static_assert(detail::can_reach<Exec, MemorySpace>,
+                  "this execution space cannot zero the Field");
     std::string const subject = "selvage::Field \"" + label + '"';
     detail::LayoutRules<Dim>::check_ghosts(subject, options.ghosts);
     if (options.components < 1) detail::fail(subject, ": ", options.components, " components");

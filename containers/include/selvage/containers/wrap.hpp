@@ -47,13 +47,14 @@ template <detail::ExecutionSpace Exec, int Dim, detail::StridedView View>
 FieldRef wrap(Exec const& /*exec*/, Layout<Dim> const& layout, int rank, View const& view,
               std::type_identity_t<WrapOptions<Dim>> const& options) {
   detail::ViewInfo const info = detail::describe(view);
-  auto const subject = [&](std::size_t) { return detail::naming_view("selvage::wrap", view.label()); };
+  auto const subject = [&](std::size_t) {
+    return detail::naming_view("selvage::wrap", view.label());
+  };
   return detail::FieldAccess::make(
-      view.data(),
-      std::make_shared<detail::FieldInfo>(detail::FieldInfo{
-          view.label(), detail::space_info<typename View::memory_space>(),
-          detail::shape_of<Dim>({info.element, {&info, 1}, false, subject}, layout.boxes_of(rank),
-                                options)}));
+      view.data(), std::make_shared<detail::FieldInfo>(detail::FieldInfo{
+                       view.label(), detail::space_info<typename View::memory_space>(),
+                       detail::shape_of<Dim>({info.element, {&info, 1}, false, subject},
+                                             layout.boxes_of(rank), options)}));
 }
 
 /// Describes one View for each box of `rank`, by slot. Their addresses are uploaded on `exec`, so
@@ -74,7 +75,8 @@ FieldRef wrap(Exec const& exec, Layout<Dim> const& layout, int rank, Views const
     return slot < infos.size() ? std::ranges::begin(views)[slot].label() : std::string();
   };
   auto const subject = [&](std::size_t slot) {
-    return detail::concatenate(detail::naming_view("selvage::wrap", label(slot)), " in slot ", slot);
+    return detail::concatenate(detail::naming_view("selvage::wrap", label(slot)), " in slot ",
+                               slot);
   };
 
   auto const info = std::make_shared<detail::FieldInfo>(detail::FieldInfo{

@@ -26,7 +26,8 @@ struct WrapOptions {
 
   PerAxis<Centring, Dim> centring{};
 
-  /// The index of a box's first own point. Needed when the View is larger than a box and its ghosts.
+  /// The index of a box's first own point. Needed when the View is larger than a box and its
+  /// ghosts.
   PerAxis<int, Dim> origin = detail::unstated;
 
   /// The components to exchange, or all if empty. They are counted with the last `c` fastest.

@@ -58,7 +58,8 @@ void launch_chunks(std::string_view label, Exec const& exec, List const& tags, d
 
 }  // namespace detail
 
-/// Calls `function(region, tag, lane)` in one launch, for regions that together cover each tag once.
+/// Calls `function(region, tag, lane)` in one launch, for regions that together cover each tag
+/// once.
 ///
 /// A region is a Box, or a Range for 1-D tags, and is never empty. Every lane of a group is called
 /// with the same region, and `for_each_cell` gives each its share.

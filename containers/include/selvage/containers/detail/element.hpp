@@ -1,13 +1,13 @@
 #pragma once
 
+#include <selvage/containers/detail/field_shape.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <array>
 #include <complex>
 #include <cstddef>
 #include <type_traits>
-
-#include <selvage/containers/detail/field_shape.hpp>
 
 namespace selvage::detail {
 

@@ -1,0 +1,106 @@
+#include "amrex_peer.hpp"
+
+#include <AMReX.H>
+#include <AMReX_MultiFab.H>
+#include <AMReX_ParReduce.H>
+#include <AMReX_ParmParse.H>
+#include <AMReX_TagParallelFor.H>
+
+namespace selvage::bench {
+namespace {
+
+struct AxpyTag {
+  amrex::Array4<double> y;
+  amrex::Array4<double const> x;
+  amrex::Box region;
+
+  amrex::Box const& box() const { return region; }
+};
+
+}  // namespace
+
+AmrexRuntime::AmrexRuntime() {
+  using namespace amrex;  // which has an MPI_COMM_WORLD of its own when built without MPI
+  int count = 0;
+  char** arguments = nullptr;
+  amrex::Initialize(count, arguments, false, MPI_COMM_WORLD, [] {
+    amrex::ParmParse("amrex").add("verbose", 0);
+    amrex::ParmParse("amrex").add("signal_handling", 0);
+    amrex::ParmParse("tiny_profiler").add("enabled", 0);
+  });
+}
+
+AmrexRuntime::~AmrexRuntime() { amrex::Finalize(); }
+
+bool AmrexRuntime::has_mpi() {
+#ifdef AMREX_USE_MPI
+  return true;
+#else
+  return false;
+#endif
+}
+
+struct AmrexField::State {
+  amrex::MultiFab data;
+  amrex::Periodicity periodicity;
+};
+
+AmrexField::AmrexField(Layout<3> const& layout, int ghosts, int components,
+                       std::span<double* const> borrowed)
+    : state_(std::make_unique<State>()) {
+  amrex::BoxList boxes;
+  amrex::Vector<int> owners;
+  for (int id = 0; id < layout.size(); ++id) {
+    Box<3> const& box = layout.box(id);
+    boxes.push_back({amrex::IntVect(box.lo.coordinates), amrex::IntVect(box.hi.coordinates) - 1});
+    owners.push_back(layout.owner(id));
+  }
+  amrex::IntVect periods;
+  for (int d = 0; d < 3; ++d) periods[d] = layout.is_periodic(d) ? layout.domain().extent(d) : 0;
+  state_->periodicity = amrex::Periodicity(periods);
+
+  amrex::MultiFab& data = state_->data;
+  data.define(amrex::BoxArray(std::move(boxes)), amrex::DistributionMapping(std::move(owners)),
+              components, ghosts, amrex::MFInfo().SetAlloc(borrowed.empty()));
+  for (std::size_t slot = 0; slot < borrowed.size(); ++slot) {
+    int const id = data.IndexArray()[static_cast<amrex::Long>(slot)];
+    data.setFab(id,
+                std::make_unique<amrex::FArrayBox>(data.fabbox(id), components, borrowed[slot]));
+  }
+}
+
+AmrexField::~AmrexField() = default;
+
+double* AmrexField::data(int slot) const { return state_->data.atLocalIdx(slot).dataPtr(); }
+
+void AmrexField::fill_boundary() const { state_->data.FillBoundary(state_->periodicity); }
+
+double AmrexField::sum() const {
+  amrex::MultiFab const& data = state_->data;
+  auto const arrays = data.const_arrays();
+  return amrex::ParReduce(amrex::TypeList<amrex::ReduceOpSum>{}, amrex::TypeList<double>{}, data,
+                          amrex::IntVect(0), data.nComp(),
+                          [=](int b, int i, int j, int k, int c) -> amrex::GpuTuple<double> {
+                            return {arrays[b](i, j, k, c)};
+                          });
+}
+
+std::function<void()> AmrexField::tagged_axpy(double a, AmrexField const& x) const {
+  amrex::Vector<AxpyTag> list;
+  for (amrex::MFIter box(state_->data); box.isValid(); ++box)
+    list.push_back({state_->data.array(box), x.state_->data.const_array(box), box.validbox()});
+  auto const tags = std::make_shared<amrex::TagVector<AxpyTag>>(list);
+  int const components = state_->data.nComp();
+  if (components == 1)
+    return [tags, a] {
+      amrex::ParallelFor(
+          *tags, [=](int i, int j, int k, AxpyTag const& t) { t.y(i, j, k) += a * t.x(i, j, k); });
+    };
+  return [tags, a, components] {
+    amrex::ParallelFor(*tags, components, [=](int i, int j, int k, int c, AxpyTag const& t) {
+      t.y(i, j, k, c) += a * t.x(i, j, k, c);
+    });
+  };
+}
+
+}  // namespace selvage::bench

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <selvage/containers/layout.hpp>
+
+#include <functional>
+#include <memory>
+#include <span>
+
+namespace selvage::bench {
+
+/// Runs AMReX for as long as it lives.
+class AmrexRuntime {
+ public:
+  AmrexRuntime();
+  AmrexRuntime(AmrexRuntime const&) = delete;
+  AmrexRuntime& operator=(AmrexRuntime const&) = delete;
+  ~AmrexRuntime();
+
+  static bool has_mpi();
+};
+
+/// A MultiFab with a layout's boxes and owners.
+class AmrexField {
+ public:
+  /// With `borrowed`, one address a slot, it allocates nothing.
+  AmrexField(Layout<3> const& layout, int ghosts, int components,
+             std::span<double* const> borrowed = {});
+  AmrexField(AmrexField const&) = delete;
+  AmrexField& operator=(AmrexField const&) = delete;
+  ~AmrexField();
+
+  /// A box with its ghosts, laid out as a BoxView's default.
+  double* data(int slot) const;
+
+  void fill_boundary() const;
+
+  /// The sum over all cells and components, by ParReduce.
+  double sum() const;
+
+  /// Makes the tags of `*this += a * x`, and returns their launch.
+  std::function<void()> tagged_axpy(double a, AmrexField const& x) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace selvage::bench

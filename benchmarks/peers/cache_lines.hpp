@@ -1,0 +1,58 @@
+#pragma once
+
+#include "bench.hpp"
+
+#include <selvage/comm.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace selvage::bench {
+
+using HostExec = Kokkos::DefaultHostExecutionSpace;
+using HostField = Field<double, 3, Kokkos::HostSpace>;
+
+/// An exchange's limit: reading and writing once, in address order, each cache line it must touch.
+inline Task touch_cache_lines(Pattern<3> const& pattern, HostField const& field) {
+  constexpr std::int64_t per_line = 64 / sizeof(double);
+  double* const data = field.view().data();
+  std::vector<bool> touched(field.view().size() / per_line + 1);
+  auto const mark = [&](int id, Box<3> const& region) {
+    if (pattern.layout().owner(id) != pattern.rank()) return;
+    auto const view = field[pattern.layout().slot(id)];
+    for (int c = 0; c < view.components(); ++c) {
+      for_each_cell(region.face({0, Side::low}), {}, [&](int i, int j, int k) {
+        std::int64_t const first = &view(i, j, k, c) - data;
+        for (auto line = first / per_line; line * per_line < first + region.extent(0); ++line)
+          touched[line] = true;
+      });
+    }
+  };
+  auto const mark_all = [&](std::span<RegionCopy<3> const> copies) {
+    for (auto const& copy : copies) {
+      mark(copy.source, copy.source_region);
+      mark(copy.destination, copy.destination_region);
+    }
+  };
+  mark_all(pattern.local());
+  for (auto const& message : pattern.sends()) mark_all(message.copies);
+  for (auto const& message : pattern.receives()) mark_all(message.copies);
+
+  auto const lines = std::make_shared<std::vector<std::uint32_t>>();
+  for (std::uint32_t line = 0; line < touched.size(); ++line)
+    if (touched[line]) lines->push_back(line);
+  return [lines, data] {
+    auto const touch = [data, list = lines->data()](std::size_t i) {
+      double volatile& word = data[list[i] * per_line];
+      word = +word;
+    };
+    if (lines->size() > 4096) {
+      Kokkos::parallel_for(Kokkos::RangePolicy<HostExec>(0, lines->size()), touch);
+    } else {
+      for (std::size_t i = 0; i < lines->size(); ++i) touch(i);
+    }
+  };
+}
+
+}  // namespace selvage::bench

@@ -1,0 +1,83 @@
+#include "amrex_peer.hpp"
+#include "bench.hpp"
+#include "cache_lines.hpp"
+#include "selvage_halo/check.hpp"
+#include "selvage_halo/problem.hpp"
+
+#include <selvage/comm.hpp>
+
+#include <filesystem>
+
+namespace selvage::bench {
+namespace {
+
+void compare_fills(Bench& bench, std::string const& boxes, Layout<3> const& layout, int ghosts,
+                   int components) {
+  std::string const name = detail::concatenate("fill ", boxes, " g", ghosts, " c", components);
+  auto const comm = Communicator::world();
+  HostExec const exec;
+  HostField const field(exec, "field", layout, comm.rank(), {ghosts, components});
+  AmrexField const peer(layout, ghosts, components);
+  Halo const halo(comm, layout, {.ghosts = ghosts});
+
+  std::vector<BoxView<double, 3>> own_boxes;
+  std::vector<BoxView<double, 3>> peer_boxes;
+  std::vector<Kokkos::View<double****, Kokkos::LayoutRight, Kokkos::HostSpace>> views;
+  for (int slot = 0; slot < field.size(); ++slot) {
+    Box<3> const stored = own_boxes.emplace_back(field[slot]).box();
+    peer_boxes.emplace_back(peer.data(slot), stored, components);
+    views.emplace_back(peer.data(slot), components, stored.extent(2), stored.extent(1),
+                       stored.extent(0));
+  }
+  FieldRef const wrapped =
+      wrap(exec, layout, comm.rank(), views, {.ghosts = ghosts, .axes = "czyx"});
+
+  Case const work{.name = name,
+                  .selvage = [&] { halo.fill(exec, field); },
+                  .peers = {{"AMReX", [&] { peer.fill_boundary(); }}},
+                  .limit = touch_cache_lines(halo.pattern(), field),
+                  .wrapped = [&] { halo.fill(exec, wrapped); }};
+  tool::Check<3> const check(layout, comm.rank(), halo.options());
+  auto const try_out = [&](char const* way, Task const& fill, auto const& data) {
+    check.set(data);
+    fill();
+    require_right(check.examine(data).wrong == 0, name, way);
+  };
+  try_out("Selvage", work.selvage, own_boxes);
+  try_out("Selvage on wrapped Views", work.wrapped, peer_boxes);
+  try_out("AMReX", work.peers[0].task, peer_boxes);
+  bench.run(work);
+}
+
+}  // namespace
+
+void run_halo_cases(Bench& bench) {
+  auto const comm = Communicator::world();
+  struct Grid {
+    int cells, edge, ghosts, components;
+  };
+  for (auto const [n, edge, ghosts, components] :
+       {Grid{16, 8, 1, 1}, {64, 8, 2, 1}, {128, 16, 2, 1}, {128, 32, 2, 5}, {256, 64, 1, 1}})
+    compare_fills(bench, detail::concatenate(n, "^3/", edge, "^3"),
+                  tile(Box<3>{{}, {n, n, n}}, edge, comm.size(), periodic), ghosts, components);
+
+  using File = std::pair<std::string, int>;
+  for (auto const& [file, ratio] : {File{"ba.213", 1},
+                                    {"ba.max", 1},
+                                    {"ba.max", 8},
+                                    {"ba.3865", 1},
+                                    {"ba.15784", 1},
+                                    {"ba.25600", 8},
+                                    {"ba.95860", 8}}) {
+    std::string const name = ratio == 1 ? file : detail::concatenate(file, '/', ratio);
+    std::string const path = SELVAGE_REFERENCE_DATA "/layouts/" + file;
+    if (!comm.min(std::filesystem::exists(path))) {
+      Bench::skip(name, "there is no " + path);
+      continue;
+    }
+    auto const boxes = tool::share_boxes(comm, path, ratio);
+    compare_fills(bench, name, tool::balance_file<3>(boxes, comm.size(), open), 1, 1);
+  }
+}
+
+}  // namespace selvage::bench
