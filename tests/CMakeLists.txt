@@ -1,6 +1,6 @@
 selvage_require(GTest Selvage_ENABLE_TESTS CONFIG)
 
-add_library(selvage_test_support OBJECT support/activity.cpp support/main.cpp support/mock_device.cpp)
+add_library(selvage_test_support OBJECT support/activity.cpp support/main.cpp support/mock_spaces.cpp)
 target_include_directories(selvage_test_support PUBLIC . ../benchmarks)
 target_link_libraries(selvage_test_support PUBLIC Selvage::selvage GTest::gmock)
 if(Selvage_ENABLE_MPI)

@@ -51,18 +51,18 @@ class HaloCopies {
     return window;
   }
 
-  /// Calls `visit(id, wraps)` for each image of a box that has cells in `window`.
+  /// Calls `visit(id, wraps)` for each image of a box that meets `cells`.
   template <class Visit>
-  void for_each_image(Box<Dim> const& window, std::vector<int>& found, Visit const& visit) const {
+  void for_each_image(Box<Dim> const& cells, std::vector<int>& found, Visit const& visit) const {
     Box<Dim> const& domain = layout_.domain();
-    Box<Dim> all_wraps = window.shift(-domain.lo).coarsen(domain.extents());
+    Box<Dim> all_wraps = cells.shift(-domain.lo).coarsen(domain.extents());
     for (int d = 0; d < Dim; ++d) {
       if (layout_.is_periodic(d)) continue;
       all_wraps.lo[d] = 0;
       all_wraps.hi[d] = 1;
     }
     for (Point<Dim> wraps = all_wraps.lo; wraps[Dim - 1] < all_wraps.hi[Dim - 1];) {
-      layout_.find_intersecting(image_in(domain, window, -wraps), found);
+      layout_.find_intersecting(image_in(domain, cells, -wraps), found);
       for (int const id : found) visit(id, wraps);
       for (int d = 0; ++wraps[d] == all_wraps.hi[d] && d < Dim - 1; ++d) wraps[d] = all_wraps.lo[d];
     }

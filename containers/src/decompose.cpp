@@ -145,8 +145,8 @@ Layout<Dim> split(Box<Dim> const& domain, int ranks, Boundaries<Dim> const& boun
   std::vector<Box<Dim>> boxes;
   double const bisected_area = bisect(domain, count, boxes);
   if (auto const grid = best_grid(domain, count); grid.cut_area <= bisected_area) {
-    boxes = grid_of(domain, grid.counts, [&](int axis, std::int64_t i) {
-      return i * domain.extent(axis) / grid.counts[axis];
+    boxes = grid_of(domain, grid.counts, [&, counts = grid.counts](int axis, std::int64_t i) {
+      return i * domain.extent(axis) / counts[axis];
     });
   }
   std::vector<int> owners(boxes.size());

@@ -87,8 +87,8 @@ bool report(selvage::Communicator const& comm, Grid const& u, selvage::Box<3> co
 bool simulate(int n, int steps) {
   Exec const exec;
   selvage::Communicator const comm(MPI_COMM_WORLD);
-  auto const layout =
-      selvage::split(selvage::Box<3>{{0, 0, 0}, {n, n, n}}, comm.size(), selvage::periodic);
+  selvage::Box<3> const domain{{0, 0, 0}, {n, n, n}};
+  auto const layout = selvage::split(domain, comm.size(), selvage::periodic);
   selvage::Halo const halo(comm, layout, {.ghosts = 1});
 
   selvage::Box<3> const box = layout.box(comm.rank());

@@ -20,5 +20,5 @@ compile_for_device() {
   fi
   variant=$backend
   configure unlinked "-DCMAKE_CXX_COMPILER_LAUNCHER=$root/scripts/lib/device_compiler.sh;$backend;$shadow"
-  compile all
+  compile all -k 0
 }

@@ -111,6 +111,7 @@ TEST(Fill, FollowsItsInstanceWithNoFenceFromTheUser) {
   Halo const halo(world(), reference.layout, reference.options);
   std::array const streams{MockDevice::on_new_stream(), MockDevice::on_new_stream()};
   std::vector<TestField<double, 3, MockDevice>> fields;
+  fields.reserve(streams.size());
   for (MockDevice const& stream : streams)
     fields.emplace_back(stream, reference.layout, FieldOptions<3>{.ghosts = 2});
 

@@ -47,6 +47,7 @@ class TestField {
     data_ = upload(exec, std::vector<T>(size));
     using Data = std::tuple_element_t<Dim - 1, std::tuple<T**, T***, T****, T*****>>;
     std::vector<Kokkos::View<Data, Kokkos::LayoutStride, typename Exec::memory_space>> views;
+    views.reserve(boxes_.size());
     for (Stored const& box : boxes_) views.emplace_back(data_.data() + box.offset, box.strides);
     ref_ = wrap(exec, layout, rank, views,
                 {.ghosts = options.ghosts,

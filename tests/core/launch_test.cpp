@@ -107,8 +107,8 @@ TYPED_TEST(Launch, SkipsEmptyTagsAndKeepsTheOthersApart) {
 TYPED_TEST(Launch, CoversMoreTagsThanAGridHasRows) {
   TypeParam const exec;
   auto const data = upload(exec, std::vector<int>(70'000));
-  std::vector<VectorTag<int>> tags;
-  for (std::size_t t = 0; t < data.size(); ++t) tags.push_back({data.data() + t, 1});
+  std::vector<VectorTag<int>> tags(data.size());
+  for (std::size_t t = 0; t < data.size(); ++t) tags[t] = {data.data() + t, 1};
   parallel_for("many", exec, tags, AddIndex{});
   EXPECT_THAT(download(exec, data), testing::Each(100));
 }
@@ -133,6 +133,10 @@ TYPED_TEST(Launch, IsOneKernelAndNothingElseOnceWarm) {
     EXPECT_EQ(heap_allocations_of(launch), 0);
   }
 }
+
+static_assert(std::is_same_v<decltype(TagList(MockDevice{}, std::vector<VectorTag<int>>{})),
+                             TagList<VectorTag<int>, MockMemory>>,
+              "a list lives where its instance can reach it");
 
 TEST(Launch, RunsTinyHostWorkInline) {
   std::vector<int> data(8);

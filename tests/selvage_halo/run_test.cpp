@@ -19,7 +19,8 @@ tool::Report run_command(std::string const& command, std::string const& prefix =
   std::vector<std::string> arguments(std::istream_iterator<std::string>(words), {});
   for (std::string& argument : arguments)
     if (argument.starts_with(prefix)) argument.replace(0, prefix.size(), folder);
-  return tool::run(Communicator::world(), tool::parse_options(arguments, std::cout).value());
+  return tool::run(Communicator::world(),
+                   tool::parse_options(arguments, std::cout).value_or(tool::Options{}));
 }
 
 /// Runs each row of a table of arguments, nonzero and checksum.

@@ -67,7 +67,8 @@ std::int64_t heap_allocations_of(std::function<void()> const& work) {
 
 }  // namespace selvage::test
 
-#ifndef __SANITIZE_ADDRESS__  // which has its own, to pair each new with its delete
+// Sanitizers and device compilers bring an operator new of their own.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__CUDACC__) && !defined(__HIPCC__)
 [[gnu::noinline]] void* operator new(std::size_t bytes) {
   ++selvage::test::heap_allocations;
   if (void* const block = std::malloc(bytes)) return block;

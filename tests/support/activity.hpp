@@ -18,7 +18,8 @@ struct Activity {
 
 Activity activity_of(std::function<void()> const& work);
 
-/// How often `work` calls operator new on this thread.
+/// How often `work` calls operator new on this thread. It is 0 under a sanitizer or device
+/// compiler.
 std::int64_t heap_allocations_of(std::function<void()> const& work);
 
 }  // namespace selvage::test

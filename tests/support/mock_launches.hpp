@@ -2,7 +2,7 @@
 
 // Kokkos's launches on a MockDevice. Threads run last to first, to upset code that needs an order.
 
-#include "mock_device.hpp"
+#include "mock_spaces.hpp"
 
 #include <type_traits>
 

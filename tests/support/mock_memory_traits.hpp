@@ -2,7 +2,7 @@
 
 // How Kokkos is to treat MockMemory. This relies on Kokkos::Impl, and so stays in the tests.
 
-#include "mock_device.hpp"
+#include "mock_spaces.hpp"
 
 #include <cstring>
 #include <type_traits>

@@ -34,11 +34,13 @@ struct SpaceNames {
   }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 /// Declares a suite of TYPED_TESTs that run on each of Spaces.
 #define SELVAGE_SUITE_ON_SPACES(Suite) \
   template <class Exec>                \
   using Suite = testing::Test;         \
   TYPED_TEST_SUITE(Suite, selvage::test::Spaces, selvage::test::SpaceNames)
+// NOLINTEND(bugprone-macro-parentheses)
 
 inline std::string error_of(std::function<void()> const& work) {
   try {

@@ -54,16 +54,16 @@ class TagList {
   TagList() = default;
 
   template <detail::ExecutionSpace Exec>
-  TagList(Exec const& exec, std::vector<Tag> tags, Order const& /*order*/ = Order()) {
+  TagList(Exec const& exec, std::vector<std::type_identity_t<Tag>> tags,
+          Order const& /*order*/ = Order()) {
     assign(exec, std::move(tags));
   }
 
   /// Replaces the tags. Launches already made still see the old ones.
   template <detail::ExecutionSpace Exec>
   void assign(Exec const& exec, std::vector<Tag> tags) {
-    detail::Workers workers{.threads = exec.concurrency()};
-    if constexpr (How == Mapping::lanes)
-      workers.lanes = std::clamp(Kokkos::TeamPolicy<Exec>::vector_length_max(), 16, 64);
+    int const warp = std::clamp(Kokkos::TeamPolicy<Exec>::vector_length_max(), 16, 64);
+    detail::Workers const workers{exec.concurrency(), How == Mapping::lanes ? warp : 1};
 
     std::vector<detail::Piece<detail::RegionOf<Tag>>> pieces;
     auto [first_pieces, cost] = detail::cut_into_chunks(

@@ -141,7 +141,7 @@ class KokkosPackEngine final : public PackEngine {
         auto const* const table = FieldAccess::info(own[f])->addresses.get();
         kernel.addresses.fields[f] = FieldAccess::data(own[f]);
         if (table == nullptr) continue;
-        kernel.addresses.fields[f] = table->get();
+        kernel.addresses.fields[f] = static_cast<void const*>(table->get());
         kernel.addresses.tables |= 1U << f;
       }
       for_each_chunk(label, exec_, blocks, kernel);

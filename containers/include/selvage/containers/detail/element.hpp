@@ -11,13 +11,17 @@
 
 namespace selvage::detail {
 
+template <class T>
+constexpr ScalarKind kind_of() {
+  if (std::is_floating_point_v<T>) return ScalarKind::real;
+  if (std::is_signed_v<T>) return ScalarKind::signed_integer;
+  return std::is_unsigned_v<T> ? ScalarKind::unsigned_integer : ScalarKind::unknown;
+}
+
 /// How a type breaks into scalars. One that we cannot see into is so many unknown bytes.
 template <class T>
 struct ScalarsOf {
-  static constexpr ScalarKind kind = std::is_floating_point_v<T> ? ScalarKind::real
-                                     : std::is_signed_v<T>       ? ScalarKind::signed_integer
-                                     : std::is_unsigned_v<T>     ? ScalarKind::unsigned_integer
-                                                                 : ScalarKind::unknown;
+  static constexpr ScalarKind kind = kind_of<T>();
   static constexpr std::size_t count = kind == ScalarKind::unknown ? sizeof(T) : 1;
 };
 

@@ -11,8 +11,8 @@ concept ExecutionSpace = Kokkos::is_execution_space_v<Exec>;
 
 /// Asked of memory spaces, so that the answer is the same for every execution space on one.
 template <class From, class MemorySpace>
-inline constexpr bool can_reach =
-    Kokkos::SpaceAccessibility<typename From::memory_space, MemorySpace>::accessible;
+inline constexpr bool can_reach = static_cast<bool>(
+    Kokkos::SpaceAccessibility<typename From::memory_space, MemorySpace>::accessible);
 
 template <class Exec>
 inline constexpr bool runs_on_host = std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
