@@ -22,7 +22,11 @@ target_compile_definitions(selvage_tool INTERFACE SELVAGE_REFERENCE_DATA="${Selv
 if(Selvage_ENABLE_TOOLS)
   add_executable(selvage-halo selvage_halo/main.cpp)
   target_link_libraries(selvage-halo PRIVATE selvage_tool)
-  install(TARGETS selvage-halo)
+  add_executable(selvage-info selvage_info/main.cpp)
+  target_include_directories(selvage-info PRIVATE .)
+  target_compile_definitions(selvage-info PRIVATE SELVAGE_VERSION_TEXT="${PROJECT_VERSION}")
+  target_link_libraries(selvage-info PRIVATE Selvage::selvage)
+  install(TARGETS selvage-halo selvage-info)
 endif()
 
 if(Selvage_ENABLE_BENCHMARKS)

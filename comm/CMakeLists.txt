@@ -3,6 +3,7 @@ selvage_add_layer(comm
   src/collective.cpp
   src/copy_program.cpp
   src/copy_rows.cpp
+  src/devices.cpp
   src/exchanger.cpp
   src/gather_layout.cpp
   src/halo.cpp
@@ -12,7 +13,7 @@ selvage_add_layer(comm
 target_link_libraries(selvage_comm PUBLIC Selvage::containers)
 
 if(Selvage_ENABLE_MPI)
-  target_sources(selvage_comm PRIVATE src/communicator_mpi.cpp src/mpi_transport.cpp)
+  target_sources(selvage_comm PRIVATE src/communicator_mpi.cpp src/mpi_support.cpp src/mpi_transport.cpp)
   target_link_libraries(selvage_comm PUBLIC MPI::MPI_CXX)
 else()
   target_sources(selvage_comm PRIVATE src/single_rank.cpp)

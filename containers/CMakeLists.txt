@@ -4,5 +4,6 @@ selvage_add_layer(containers
   src/decompose.cpp
   src/field_shape.cpp
   src/layout.cpp
+  src/staleness.cpp
   src/view_info.cpp)
 target_link_libraries(selvage_containers PUBLIC Selvage::core)

@@ -1,2 +1,12 @@
-selvage_add_layer(core src/chunk_cutter.cpp src/until_finalize.cpp)
+selvage_add_layer(core
+  src/arena.cpp
+  src/backends/gpu.cpp
+  src/backends/host.cpp
+  src/block_pool.cpp
+  src/chunk_cutter.cpp
+  src/copy.cpp
+  src/device.cpp
+  src/launch_shape.cpp
+  src/until_finalize.cpp
+  src/users.cpp)
 target_link_libraries(selvage_core PUBLIC Kokkos::kokkos)

@@ -27,6 +27,14 @@ endfunction()
 selvage_add_test_folder(core 1)
 selvage_add_test_folder(containers 1)
 selvage_add_test_folder(comm 1 2 3 4)
+selvage_add_test_folder(threads 1)
+
+add_executable(test_lifetimes lifetimes/outlive_finalize.cpp)
+target_include_directories(test_lifetimes PRIVATE . ../benchmarks)
+target_sources(test_lifetimes PRIVATE support/mock_spaces.cpp)
+target_link_libraries(test_lifetimes PRIVATE Selvage::selvage)
+set_target_properties(test_lifetimes PROPERTIES UNITY_BUILD ON)
+selvage_add_parallel_test(lifetimes RANKS 1 2 COMMAND test_lifetimes)
 
 if(Selvage_ENABLE_TOOLS)
   selvage_add_test_folder(selvage_halo 1 2 3 4)
@@ -36,6 +44,9 @@ if(Selvage_ENABLE_TOOLS)
   selvage_add_parallel_test(reference_data RANKS 1 2 3 4
     COMMAND test_selvage_halo --gtest_filter=ReferenceData.*
     PROPERTIES LABELS large SKIP_REGULAR_EXPRESSION "SKIPPED")
+
+  selvage_add_parallel_test(selvage_info RANKS 1 2 COMMAND selvage-info
+    PROPERTIES PASS_REGULAR_EXPRESSION "devices in use: [12].*Rank 0 .*MiB free.*Buffers")
 
   selvage_launcher(launcher 2)
   selvage_add_test(selvage_halo.command COMMAND
@@ -56,6 +67,8 @@ if(Selvage_ENABLE_EXAMPLES AND Selvage_ENABLE_MPI)
   selvage_launcher(launcher RANKS)
   selvage_add_test(example.heat COMMAND
     "${CMAKE_CURRENT_SOURCE_DIR}/same_output_test.sh" ${launcher} $<TARGET_FILE:heat> 25 40)
+
+  selvage_add_parallel_test(example.particles RANKS 1 3 COMMAND particles)
 
   set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")
   selvage_add_test(package.install

@@ -1,4 +1,4 @@
-add_executable(selvage-bench bench.cpp halo_cases.cpp main.cpp tag_cases.cpp)
+add_executable(selvage-bench arena_cases.cpp bench.cpp halo_cases.cpp main.cpp tag_cases.cpp)
 target_link_libraries(selvage-bench PRIVATE selvage_tool)
 
 if(Selvage_CONDA_AMREX)

@@ -43,6 +43,7 @@ class Bench {
 /// Throws on every rank if a way of doing a case gave a wrong answer on any.
 void require_right(bool right, std::string const& name, std::string const& way);
 
+void run_arena_cases(Bench& bench);
 void run_halo_cases(Bench& bench);
 void run_tag_cases(Bench& bench);
 

@@ -18,6 +18,7 @@ struct Group {
 
 int run_groups(int argc, char** argv) {
   std::map<std::string, Group> const groups{
+      {"arena", {run_arena_cases, true, false}},
       {"halo", {run_halo_cases, true, AmrexRuntime::has_mpi()}},
       {"tags", {run_tag_cases, true, false}}};
   std::string chosen;

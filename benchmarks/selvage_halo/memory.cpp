@@ -1,15 +1,11 @@
 #include "memory.hpp"
 
 #include <selvage/comm/detail/collective.hpp>
-
-#include <unistd.h>
+#include <selvage/core/device.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <fstream>
 #include <iomanip>
-#include <limits>
 
 namespace selvage::tool {
 namespace {
@@ -18,24 +14,6 @@ namespace {
 constexpr double bytes_for_any_box = 130;  // on every rank
 constexpr double bytes_for_own_box = 200;
 constexpr double bytes_for_copy = 240;
-
-double free_bytes() {
-  double bytes = std::numeric_limits<double>::infinity();
-  std::ifstream system("/proc/meminfo");
-  for (std::string word; system >> word;)
-    if (double kibibytes = 0; word == "MemAvailable:" && system >> kibibytes)
-      bytes = 1024 * kibibytes;
-  for (char const* const path :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
-    if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
-  return bytes;
-}
-
-double ranks_on_this_node(Communicator const& comm) {
-  std::array<std::array<char, 256>, 1> own{};
-  gethostname(own[0].data(), own[0].size() - 1);
-  return static_cast<double>(std::ranges::count(comm.all_gather(own), own[0]));
-}
 
 }  // namespace
 
@@ -83,8 +61,9 @@ void require_memory(Communicator const& comm, Footprint const& footprint, int co
   double const shared_out = footprint.stored_cells * components * sizeof(double) +
                             footprint.boxes * bytes_for_own_box + footprint.copies * bytes_for_copy;
   double const needed =
-      ranks_on_this_node(comm) * (shared_out / comm.size() + footprint.boxes * bytes_for_any_box);
-  double const available = free_bytes();
+      comm.on_this_node().size() * (shared_out / comm.size() + footprint.boxes * bytes_for_any_box);
+  auto const available =
+      static_cast<double>(device_info(Kokkos::DefaultHostExecutionSpace()).free_memory);
   detail::on_all_or_none(comm, [&] {
     if (needed > available)
       detail::fail(subject, " is too large for memory: it needs about ", std::setprecision(3),

@@ -62,6 +62,15 @@ Communicator Communicator::world() {
   return *shared;
 }
 
+Communicator Communicator::on_this_node() const {
+  MPI_Comm node = MPI_COMM_NULL;
+  check_mpi("MPI_Comm_split_type",
+            MPI_Comm_split_type(native(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
+  Communicator const duplicate(node);
+  MPI_Comm_free(&node);
+  return duplicate;
+}
+
 void Communicator::barrier() const { check_mpi("MPI_Barrier", MPI_Barrier(native())); }
 
 template <class Wide>

@@ -1,6 +1,7 @@
 // The communicator and the transport of a build without MPI.
 
 #include <selvage/comm/communicator.hpp>
+#include <selvage/comm/detail/mpi_support.hpp>
 #include <selvage/comm/detail/transport.hpp>
 #include <selvage/core/error.hpp>
 
@@ -10,6 +11,8 @@
 namespace selvage {
 
 Communicator Communicator::world() { return {}; }
+
+Communicator Communicator::on_this_node() const { return *this; }
 
 void Communicator::barrier() const {}
 
@@ -35,6 +38,8 @@ void Communicator::gather_bytes(void const* own, std::size_t element_bytes,
 }
 
 namespace detail {
+
+Answer mpi_reads_device_memory() { return Answer::unknown; }
 
 MessageTag::MessageTag(Communicator const& comm) : comm_(comm) {}
 

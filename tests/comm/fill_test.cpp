@@ -143,6 +143,7 @@ TYPED_TEST(Fill, AllocatesNothingAndFencesOnlyItsInstanceOnceWarm) {
 
   Activity const activity = activity_of([&] { halo.fill(exec, next, bare); });
   EXPECT_THAT(activity.allocations, testing::IsEmpty());
+  EXPECT_THAT(activity.arena_allocations, testing::IsEmpty());
   EXPECT_THAT(activity.global_fences, testing::IsEmpty());
   EXPECT_LE(activity.instance_fences.size(), 1U);
   EXPECT_THAT(activity.launches, testing::Each(testing::StartsWith("selvage::")));

@@ -48,6 +48,15 @@ TYPED_TEST(FieldOn, IsEmptyOnARankWithoutBoxes) {
   EXPECT_ERROR(field[0], "\"u\": no slot 0 among 0 boxes");
 }
 
+TYPED_TEST(FieldOn, ClonesIntoMemoryOfItsOwn) {
+  TypeParam const exec;
+  IntField<TypeParam> const field(exec, "u", three_boxes(), 0);
+  detail::fill_elements("set", exec, field.view().data(), field.view().size(), 7);
+  auto const copy = field.clone(exec);
+  detail::fill_elements("set", exec, field.view().data(), field.view().size(), 8);
+  EXPECT_EQ(download(exec, copy.view()), std::vector(28, 7));
+}
+
 TEST(Field, RefusesBadOptionsByName) {
   auto const make = [](FieldOptions<2> const& options) {
     IntField<DefaultExec>(DefaultExec{}, "u", three_boxes(), 0, options);

@@ -23,9 +23,10 @@ void note_fence(char const* label, std::uint32_t device, std::uint64_t* /*id*/) 
   (global ? seen.global_fences : seen.instance_fences).emplace_back(label);
 }
 
-void note_allocation(Kokkos::Tools::SpaceHandle /*space*/, char const* label, void const* /*at*/,
+void note_allocation(Kokkos::Tools::SpaceHandle space, char const* label, void const* /*at*/,
                      std::uint64_t /*bytes*/) {
-  seen.allocations.emplace_back(label);
+  bool const in_arena = std::string_view(space.name).ends_with("arena");
+  (in_arena ? seen.arena_allocations : seen.allocations).emplace_back(label);
 }
 
 void note_copy(Kokkos::Tools::SpaceHandle to, char const* /*to_label*/, void const* /*to_data*/,

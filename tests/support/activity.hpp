@@ -10,7 +10,8 @@ namespace selvage::test {
 /// What Kokkos Tools saw, by label.
 struct Activity {
   std::vector<std::string> launches;
-  std::vector<std::string> allocations;
+  std::vector<std::string> allocations;  ///< from the system
+  std::vector<std::string> arena_allocations;
   std::vector<std::string> copies;  ///< each destination's memory space
   std::vector<std::string> instance_fences;
   std::vector<std::string> global_fences;

@@ -6,4 +6,5 @@
 
 #include "mock_launches.hpp"
 #include "mock_memory_traits.hpp"
+#include "mock_native.hpp"
 #include "mock_spaces.hpp"

@@ -42,6 +42,14 @@ template <>
 struct Kokkos::Impl::MemorySpaceAccess<selvage::test::MockMemory, Kokkos::HostSpace>
     : selvage::test::MockAccess<false> {};
 
+template <>
+struct Kokkos::Impl::MemorySpaceAccess<Kokkos::HostSpace, selvage::test::MockPinned>
+    : selvage::test::MockAccess<true> {};
+
+template <>
+struct Kokkos::Impl::MemorySpaceAccess<selvage::test::MockMemory, selvage::test::MockPinned>
+    : selvage::test::MockAccess<true> {};
+
 // …whereas Selvage and DualView ask this.
 template <>
 struct Kokkos::SpaceAccessibility<Kokkos::HostSpace, selvage::test::MockMemory>

@@ -9,6 +9,7 @@
 
 #include <cstring>
 #include <deque>
+#include <limits>
 #include <list>
 #include <map>
 #include <mutex>
@@ -19,6 +20,8 @@ namespace selvage::test {
 
 struct MockDevice::Stream {
   std::deque<std::function<void()>> queue;
+  std::int64_t ended = 0;
+  std::vector<std::function<void()>>* captured = nullptr;
 };
 
 namespace {
@@ -55,11 +58,14 @@ class OpenMemory {
   std::scoped_lock<std::recursive_mutex> lock_{hardware().mutex};
 };
 
-void drain(MockDevice::Stream& stream) {
+void drain(MockDevice::Stream& stream,
+           std::int64_t until = std::numeric_limits<std::int64_t>::max()) {
   std::scoped_lock const lock(hardware().mutex);
+  if (stream.captured != nullptr)
+    throw std::runtime_error("a stream was fenced during its capture");
   if (stream.queue.empty()) return;
   OpenMemory const open;
-  while (!stream.queue.empty()) {
+  for (; !stream.queue.empty() && stream.ended < until; ++stream.ended) {
     auto const work = std::move(stream.queue.front());
     stream.queue.pop_front();
     work();
@@ -118,7 +124,29 @@ MockDevice MockDevice::on_new_stream() {
 
 void MockDevice::enqueue(std::function<void()> work) const {
   std::scoped_lock const lock(hardware().mutex);
+  if (stream_->captured != nullptr) return stream_->captured->push_back(std::move(work));
   stream_->queue.push_back(std::move(work));
+}
+
+MockDevice::Mark MockDevice::mark() const {
+  std::scoped_lock const lock(hardware().mutex);
+  return {stream_, stream_->ended + std::ssize(stream_->queue)};
+}
+
+bool MockDevice::Mark::is_passed() const {
+  std::scoped_lock const lock(hardware().mutex);
+  return stream->ended >= position;
+}
+
+void MockDevice::Mark::reach() const { drain(*stream, position); }
+
+std::vector<std::function<void()>> MockDevice::capture(
+    std::function<void()> const& sequence) const {
+  std::vector<std::function<void()>> work;
+  stream_->captured = &work;
+  std::shared_ptr<void> const at_exit(nullptr, [&](void*) { stream_->captured = nullptr; });
+  sequence();
+  return work;
 }
 
 void MockDevice::fence(std::string const& label) const {

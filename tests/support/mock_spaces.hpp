@@ -8,6 +8,7 @@
 #include <memory>
 #include <ostream>
 #include <string>
+#include <vector>
 
 namespace selvage::test {
 
@@ -40,6 +41,15 @@ class MockMemory {
   }
 };
 
+/// Memory that both the host and the mock device reach.
+class MockPinned : public Kokkos::HostSpace {
+ public:
+  using memory_space = MockPinned;
+  using device_type = Kokkos::Device<execution_space, MockPinned>;
+
+  static constexpr char const* name() { return "MockPinned"; }
+};
+
 class MockDevice {
  public:
   using execution_space = MockDevice;
@@ -62,6 +72,22 @@ class MockDevice {
   void enqueue(std::function<void()> work) const;
   void fence(std::string const& label = "MockDevice::fence") const;
   bool is_idle() const;
+
+  /// A place in a stream, which is passed once the work before it has run.
+  struct Mark {
+    std::shared_ptr<Stream> stream;
+    std::int64_t position;
+
+    bool is_passed() const;
+    /// Runs the stream up to here and no further.
+    void reach() const;
+  };
+
+  Mark mark() const;
+  Stream const* stream() const { return stream_.get(); }
+
+  /// What `sequence` enqueues, which does not run. A fence meanwhile throws.
+  std::vector<std::function<void()>> capture(std::function<void()> const& sequence) const;
 
   /// Runs `work` after all that the streams hold, with the device's memory open to it.
   static void run_now(std::function<void()> const& work);

@@ -51,6 +51,11 @@ inline std::string error_of(std::function<void()> const& work) {
   return "(nothing was thrown)";
 }
 
+template <class Exec>
+Exec new_stream() {
+  return detail::Native<Exec>::new_stream();
+}
+
 template <class T, class Exec>
 using Buffer = Kokkos::View<T*, typename Exec::memory_space>;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <selvage/comm/communicator.hpp>
+#include <selvage/comm/devices.hpp>
 #include <selvage/comm/gather_layout.hpp>
 #include <selvage/comm/halo.hpp>
 #include <selvage/comm/pattern.hpp>

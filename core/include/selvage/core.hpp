@@ -1,12 +1,24 @@
 #pragma once
 
+#include <selvage/core/arena.hpp>
+#include <selvage/core/arenas.hpp>
 #include <selvage/core/box.hpp>
 #include <selvage/core/box_view.hpp>
+#include <selvage/core/copy.hpp>
+#include <selvage/core/device.hpp>
+#include <selvage/core/device_global.hpp>
+#include <selvage/core/device_info.hpp>
 #include <selvage/core/error.hpp>
+#include <selvage/core/event.hpp>
 #include <selvage/core/for_each_cell.hpp>
 #include <selvage/core/for_each_chunk.hpp>
+#include <selvage/core/graph.hpp>
+#include <selvage/core/launch_shape.hpp>
 #include <selvage/core/parallel_for.hpp>
 #include <selvage/core/parallel_reduce.hpp>
 #include <selvage/core/point.hpp>
+#include <selvage/core/stream.hpp>
+#include <selvage/core/stream_pool.hpp>
+#include <selvage/core/stream_scope.hpp>
 #include <selvage/core/tag_list.hpp>
 #include <selvage/core/tags.hpp>

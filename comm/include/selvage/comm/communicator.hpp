@@ -51,6 +51,9 @@ class Communicator {
   int rank() const { return rank_; }
   int size() const { return size_; }
 
+  /// The ranks that share this one's memory, in the same order. Collective.
+  Communicator on_this_node() const;
+
   // The collectives that let one source serve builds with and without MPI.
 
   void barrier() const;

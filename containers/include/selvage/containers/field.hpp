@@ -6,6 +6,7 @@
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/containers/layout.hpp>
 #include <selvage/core/box_view.hpp>
+#include <selvage/core/copy.hpp>
 #include <selvage/core/detail/spaces.hpp>
 #include <selvage/core/detail/until_finalize.hpp>
 #include <selvage/core/error.hpp>
@@ -64,6 +65,18 @@ class Field {
   Field(Field const&) = delete;
   Field& operator=(Field const&) = delete;
   ~Field() = default;
+
+  template <detail::ExecutionSpace Exec>
+  Field clone(Exec const& exec) const {
+    if (storage_.get() == nullptr) return {};
+    auto copy = std::make_shared<Storage>(storage());
+    copy->data = Kokkos::View<T*, Kokkos::Device<Exec, MemorySpace>>(
+        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label()), view().size());
+    copy_on_device_async(exec, copy->data.data(), view().data(), view().size() * sizeof(T));
+    Field field;
+    field.storage_ = detail::UntilFinalize(std::move(copy));
+    return field;
+  }
 
   /// The number of boxes on this rank.
   int size() const { return static_cast<int>(storage().boxes.size()); }

@@ -1,0 +1,11 @@
+#pragma once
+
+// The one place that asks which backend Kokkos was built for.
+
+#include <selvage/core/detail/backends/portable.hpp>
+
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#include <selvage/core/detail/backends/gpu.hpp>
+#else
+#define SELVAGE_DETAIL_GLOBAL(...) std::type_identity_t<__VA_ARGS__>
+#endif

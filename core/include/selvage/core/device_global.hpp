@@ -1,0 +1,51 @@
+#pragma once
+
+#include <selvage/core/copy.hpp>
+#include <selvage/core/detail/native.hpp>
+#include <selvage/core/error.hpp>
+
+#include <cstddef>
+#include <span>
+#include <type_traits>
+
+/// Declares, at namespace scope, a variable that the kernels of this file can name:
+/// `SELVAGE_DEVICE_GLOBAL(double[8]) weights;`. The host reaches it only by the copies below.
+#define SELVAGE_DEVICE_GLOBAL(...) static SELVAGE_DETAIL_GLOBAL(__VA_ARGS__)
+
+namespace selvage {
+namespace detail {
+
+template <bool ToGlobal, bool Blocking>
+struct GlobalCopy {
+  template <ExecutionSpace Exec, class Global, Contiguous Values>
+  void operator()(Exec const& exec, Global& global, Values&& values, std::size_t offset = 0) const {
+    using T = std::ranges::range_value_t<Values>;
+    static_assert(
+        std::is_same_v<T, std::remove_all_extents_t<Global>> || std::is_same_v<T, std::byte>,
+        "pass values of the global's element type, or std::as_bytes of anything");
+    constexpr std::size_t size = sizeof(Global) / (sizeof(T));
+    std::size_t const count = std::ranges::size(values);
+    if (offset > size || count > size - offset)
+      fail("selvage: ", count, " elements at offset ", offset, " do not fit a device global of ",
+           size);
+
+    std::span const part(static_cast<T*>(Native<Exec>::address_of(exec, global)) + offset, count);
+    if constexpr (ToGlobal) {
+      Copy<true, false, Blocking>{}(exec, part, values);
+    } else {
+      Copy<false, true, Blocking>{}(exec, values, part);
+    }
+  }
+};
+
+}  // namespace detail
+
+// Each is called as `(exec, global, values, offset = 0)`. The values are in host memory, and the
+// offset counts elements of their type.
+
+inline constexpr detail::GlobalCopy<true, true> copy_to_global;
+inline constexpr detail::GlobalCopy<false, true> copy_from_global;
+inline constexpr detail::GlobalCopy<true, false> copy_to_global_async;
+inline constexpr detail::GlobalCopy<false, false> copy_from_global_async;
+
+}  // namespace selvage

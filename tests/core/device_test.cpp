@@ -1,0 +1,81 @@
+#include "support/testing.hpp"
+
+#include <selvage/core.hpp>
+
+#include <cstdlib>
+
+namespace selvage::test {
+namespace {
+
+DeviceInfo small_gpu() {
+  return {.compute_units = 10,
+          .warp_size = 32,
+          .max_threads_per_unit = 2048,
+          .max_threads_per_block = 1024,
+          .max_blocks = {1000, 50, 8}};
+}
+
+TEST(Device, OfAHostIsDescribedTruly) {
+  DeviceInfo const host = device_info(HostExec{});
+  EXPECT_EQ(host.id, -1);
+  EXPECT_EQ(host.compute_units, HostExec{}.concurrency());
+  EXPECT_THAT(host.free_memory, testing::AllOf(testing::Gt(0U), testing::Le(host.total_memory)));
+  EXPECT_THAT(detail::concatenate(host), testing::HasSubstr(host.name + " ("));
+  EXPECT_EQ(device_count() == 0, detail::runs_on_host<DefaultExec>);
+}
+
+TEST(Device, TakesTheLocalRankFromTheLauncher) {
+  char const* const variable = "OMPI_COMM_WORLD_LOCAL_RANK";
+  setenv(variable, "three", 1);
+  EXPECT_ERROR(launcher_local_rank(), "OMPI_COMM_WORLD_LOCAL_RANK has \"three\"");
+  setenv(variable, "3", 1);
+  EXPECT_EQ(launcher_local_rank(), 3);
+  setenv(variable, "0", 1);
+  EXPECT_EQ(choose_device(0, Kokkos::InitializationSettings().set_num_threads(5)).get_num_threads(),
+            5);
+  EXPECT_ERROR(choose_device(-1), "the local rank is -1");
+}
+
+TEST(Device, HintsLeaveManagedDataAsItIs) {
+  DefaultExec const exec;
+  for (Attach const flag : {Attach::global, Attach::host}) {
+    auto* const data =
+        static_cast<int*>(managed_arena(exec, flag).allocate(exec, "hinted", sizeof(int)));
+    *data = 7;
+    start_profiler();
+    if (flag == Attach::host) attach(exec, data);
+    advise(exec, data, sizeof(int), Advice::read_mostly);
+    advise(exec, data, sizeof(int), Advice::prefer_device);
+    prefetch(exec, data, sizeof(int), Location::device);
+    stop_profiler();
+    exec.fence();
+    EXPECT_EQ(*data, 7);
+    managed_arena(exec, flag).deallocate(exec, data);
+  }
+}
+
+TEST(LaunchShape, CoversTheWorkWithinTheLimits) {
+  EXPECT_EQ(launch_shape(small_gpu(), 0), (LaunchShape{{1, 1, 1}, 256}));
+  EXPECT_EQ(launch_shape(small_gpu(), Box<2>{{}, {20, 20}}, {.components = 5}),
+            (LaunchShape{{2, 1, 5}, 256}));
+  Random random(1);
+  for (int trial = 0; trial < 200; ++trial) {
+    int const count = random.between(1, 1'600'000);
+    auto const [blocks, threads] =
+        launch_shape(small_gpu(), count, {.threads = random.between(1, 2000)});
+    EXPECT_TRUE(threads % 32 == 0 && threads <= 1024 && blocks[0] <= 1000 && blocks[1] <= 50);
+    EXPECT_GE(blocks[0] * blocks[1] * threads, count);
+    EXPECT_LT((blocks[0] - 1) * blocks[1] * threads, count);
+  }
+}
+
+TEST(LaunchShape, StridesOrRefusesWhenTheWorkIsTooLarge) {
+  std::int64_t const vast = std::int64_t{1} << 62;
+  EXPECT_EQ(launch_shape(small_gpu(), vast, {.grid_stride = true}), (LaunchShape{{80, 1, 1}, 256}));
+  EXPECT_ERROR(launch_shape(small_gpu(), vast), "ask for .grid_stride");
+  EXPECT_ERROR(launch_shape(small_gpu(), 1, {.components = 9}), "allows 1 to 8");
+  EXPECT_ERROR(launch_shape(small_gpu(), -1), "-1 items");
+}
+
+}  // namespace
+}  // namespace selvage::test

@@ -1,0 +1,78 @@
+// Selvage's objects are destroyed after Kokkos and MPI have ended, which must do no harm. Kokkos
+// and MPI abort if they are called then.
+
+#include "common/runtime.hpp"
+#include "support/mock_device.hpp"
+
+#include <selvage/comm.hpp>
+
+#include <cstdio>
+#include <optional>
+
+namespace {
+
+using namespace selvage;
+
+std::int64_t live_allocations = 0;
+DualVector<double> empty_and_static;
+DeviceVector<int> live_and_static;
+
+template <class Exec>
+struct Objects {
+  using Memory = typename Exec::memory_space;
+
+  Objects(Exec const& exec, Layout<1> const& layout, Communicator const& comm)
+      : arena(Memory()),
+        vector(exec, "vector", 100),
+        field(exec, "field", layout, comm.rank(), {.ghosts = 1}),
+        tags(exec, {{nullptr, 1}}),
+        event(exec),
+        graph(exec, "graph", [](Exec const&, int const*) {}),
+        halo(comm, layout, {.ghosts = 1}),
+        never_freed(arena.allocate(exec, "never freed", 100)) {
+    vector.dual_view(exec);
+    graph.replay(exec, 1);
+    pending = halo.start_fill(exec, field);
+  }
+
+  Arena arena;
+  StreamPool<Exec> pool;
+  DualVector<int, Memory> vector;
+  Field<double, 1, Memory> field;
+  TagList<VectorTag<int>, Memory> tags;
+  Event event;
+  Graph<int, Exec> graph;
+  Halo<1> halo;
+  PendingExchange pending;
+  void* never_freed;
+};
+
+void count_allocations_by(char const* label, int change) {
+  if (std::string_view(label) == "selvage::Arena::block") live_allocations += change;
+}
+
+}  // namespace
+
+int main() {
+  std::optional<Objects<Kokkos::DefaultExecutionSpace>> real;
+  std::optional<Objects<test::MockDevice>> mock;
+  std::int64_t held = 0;
+  {
+    Runtime const runtime;
+    namespace tools = Kokkos::Tools::Experimental;
+    tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, char const* label, void const*,
+                                         std::uint64_t) { count_allocations_by(label, 1); });
+    tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle, char const* label,
+                                           void const*,
+                                           std::uint64_t) { count_allocations_by(label, -1); });
+    auto const comm = Communicator::world();
+    auto const layout = split(Box<1>{{0}, {8}}, comm.size(), periodic);
+    real.emplace(Kokkos::DefaultExecutionSpace(), layout, comm);
+    mock.emplace(test::MockDevice(), layout, comm);
+    live_and_static.resize(Kokkos::DefaultExecutionSpace(), 10);
+    held = live_allocations;
+  }
+  std::printf("arena blocks: %d before Kokkos::finalize, %d after\n", static_cast<int>(held),
+              static_cast<int>(live_allocations));
+  return held > 0 && live_allocations == 0 && empty_and_static.empty() ? 0 : 1;
+}

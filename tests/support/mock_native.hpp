@@ -1,0 +1,55 @@
+#pragma once
+
+// Selvage's backend for a MockDevice, with events and capture that behave as CUDA's do.
+
+#include "mock_memory_traits.hpp"
+
+#include <selvage/core/detail/native.hpp>
+
+template <>
+struct selvage::detail::Native<selvage::test::MockDevice> : Portable<test::MockDevice> {
+  using Exec = test::MockDevice;
+  using pinned_space = test::MockPinned;
+  using managed_space = test::MockPinned;
+
+  static std::uintptr_t stream_id(Exec const& exec) {
+    return reinterpret_cast<std::uintptr_t>(exec.stream());
+  }
+  static Exec new_stream() { return Exec::on_new_stream(); }
+  static bool is_busy(Exec const& exec) { return !exec.is_idle(); }
+
+  class Event {
+   public:
+    void record(Exec const& exec) { mark_ = exec.mark(); }
+    void wait() const { mark_.reach(); }
+    bool is_complete() const { return mark_.is_passed(); }
+    void hold_back(Exec const& exec) const {
+      exec.enqueue([mark = mark_] { mark.reach(); });
+    }
+
+   private:
+    Exec::Mark mark_{};
+  };
+
+  class Recording {
+   public:
+    Recording(Exec const& exec, std::function<void()> const& sequence)
+        : work_(exec.capture(sequence)) {}
+    void launch(Exec const& exec) const {
+      for (auto const& work : work_) exec.enqueue(work);
+    }
+
+   private:
+    std::vector<std::function<void()>> work_;
+  };
+
+  // MPI may read this, as a GPU-aware one reads a GPU's memory.
+  static void* allocate_plain(std::size_t bytes) {
+    return Kokkos::HostSpace().allocate("selvage::Arena::block", bytes);
+  }
+  static void free_plain(void* block, std::size_t bytes) {
+    Kokkos::HostSpace().deallocate("selvage::Arena::block", block, bytes);
+  }
+  static void* allocate_detached(std::size_t bytes) { return allocate_plain(bytes); }
+  static void free_detached(void* block, std::size_t bytes) { free_plain(block, bytes); }
+};
