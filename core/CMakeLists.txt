@@ -2,6 +2,7 @@ selvage_add_layer(core
   src/arena.cpp
   src/backends/gpu.cpp
   src/backends/host.cpp
+  src/backends/sycl.cpp
   src/block_pool.cpp
   src/chunk_cutter.cpp
   src/copy.cpp

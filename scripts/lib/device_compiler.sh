@@ -17,4 +17,10 @@ case $backend in
     exec /cuda/bin/nvcc -x cu -arch=sm_90 --extended-lambda -Werror all-warnings \
       -isystem "$headers" "${arguments[@]}"
     ;;
+  HIP)
+    HIP_PLATFORM=amd exec hipcc -x hip --offload-arch=gfx90a -O0 -Werror -isystem "$headers" "$@"
+    ;;
+  SYCL)
+    exec /oneapi/bin/icpx -fsycl -O0 -Wno-openmp -isystem "$headers" "$@"
+    ;;
 esac

@@ -149,11 +149,17 @@ use_kokkos() {
   enter+=(--setenv CMAKE_PREFIX_PATH "$kokkos" --setenv LD_LIBRARY_PATH "$(echo "$kokkos"/lib/*-linux-gnu)")
 }
 
+install_from_conda() {
+  local package=$1 folder=$2
+  command -v micromamba >/dev/null || die "install micromamba, which fetches $package"
+  say "installing conda-forge's $package in $folder"
+  micromamba create --yes --quiet --prefix "$folder/conda" --override-channels --channel conda-forge \
+    "$package"
+}
+
 make_amrex() {
   local folder=$1
-  say "installing conda-forge's AMReX in $folder"
-  micromamba create --yes --quiet --prefix "$folder/conda" --override-channels --channel conda-forge \
-    amrex=26.10
+  install_from_conda amrex=26.10 "$folder"
   # Its configuration turns on a SIMD library that conda-forge does not carry.
   sed -i '/define AMREX_USE_SIMD/d' "$folder/conda/include/AMReX_Config_3D.H"
 }
@@ -163,8 +169,6 @@ make_amrex() {
 use_amrex() {
   amrex=-DAMReX_ROOT=${AMReX_ROOT:-}
   [[ -z ${AMReX_ROOT:-} ]] || return 0
-  [[ -e $cache/amrex/.complete ]] || command -v micromamba >/dev/null ||
-    die "install micromamba, which fetches AMReX, or set AMReX_ROOT to your own build of it"
   once "$cache/amrex" make_amrex
   amrex=-DSelvage_CONDA_AMREX=$cache/amrex/conda
 }

@@ -69,7 +69,8 @@ std::int64_t heap_allocations_of(std::function<void()> const& work) {
 }  // namespace selvage::test
 
 // Sanitizers and device compilers bring an operator new of their own.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__CUDACC__) && !defined(__HIPCC__)
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && !defined(__CUDACC__) && \
+    !defined(__HIPCC__)
 [[gnu::noinline]] void* operator new(std::size_t bytes) {
   ++selvage::test::heap_allocations;
   if (void* const block = std::malloc(bytes)) return block;

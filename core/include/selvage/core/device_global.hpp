@@ -5,7 +5,6 @@
 #include <selvage/core/error.hpp>
 
 #include <cstddef>
-#include <span>
 #include <type_traits>
 
 /// Declares, at namespace scope, a variable that the kernels of this file can name:
@@ -19,22 +18,26 @@ template <bool ToGlobal, bool Blocking>
 struct GlobalCopy {
   template <ExecutionSpace Exec, class Global, Contiguous Values>
   void operator()(Exec const& exec, Global& global, Values&& values, std::size_t offset = 0) const {
+    using Whole = typename ValueOfGlobal<Global>::type;
     using T = std::ranges::range_value_t<Values>;
     static_assert(
-        std::is_same_v<T, std::remove_all_extents_t<Global>> || std::is_same_v<T, std::byte>,
+        std::is_same_v<T, std::remove_all_extents_t<Whole>> || std::is_same_v<T, std::byte>,
         "pass values of the global's element type, or std::as_bytes of anything");
-    constexpr std::size_t size = sizeof(Global) / (sizeof(T));
+    constexpr std::size_t size = sizeof(Whole) / (sizeof(T));
     std::size_t const count = std::ranges::size(values);
     if (offset > size || count > size - offset)
       fail("selvage: ", count, " elements at offset ", offset, " do not fit a device global of ",
            size);
 
-    std::span const part(static_cast<T*>(Native<Exec>::address_of(exec, global)) + offset, count);
+    if (count == 0) return;
     if constexpr (ToGlobal) {
-      Copy<true, false, Blocking>{}(exec, part, values);
+      Native<Exec>::write_global(exec, global, offset * sizeof(T), std::ranges::data(values),
+                                 count * sizeof(T));
     } else {
-      Copy<false, true, Blocking>{}(exec, values, part);
+      Native<Exec>::read_global(exec, global, offset * sizeof(T), std::ranges::data(values),
+                                count * sizeof(T));
     }
+    if constexpr (Blocking && !is_blocking<Exec>) exec.fence("selvage::copy");
   }
 };
 

@@ -9,7 +9,7 @@
 
 namespace selvage {
 
-/// `cudaStream_t` or `hipStream_t`, and on other backends the instance itself.
+/// `cudaStream_t`, `hipStream_t` or `sycl::queue`, and on other backends the instance itself.
 template <detail::ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
 using NativeStream = typename detail::Native<Exec>::Stream;
 

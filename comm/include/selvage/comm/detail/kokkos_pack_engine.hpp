@@ -1,6 +1,7 @@
 #pragma once
 
 #include <selvage/comm/detail/copy_kernel.hpp>
+#include <selvage/comm/detail/message_buffer.hpp>
 #include <selvage/comm/detail/pack_engine.hpp>
 #include <selvage/core/detail/spaces.hpp>
 #include <selvage/core/for_each_chunk.hpp>
@@ -15,45 +16,6 @@
 #include <vector>
 
 namespace selvage::detail {
-
-/// A message buffer, with a pinned copy for MPI where the host cannot read the device's.
-template <class MemorySpace>
-class StagedBuffer {
- public:
-  template <class Exec>
-  StagedBuffer(Exec const& exec, std::string const& label, std::size_t bytes) {
-    if (bytes == 0) return;
-    device_ = decltype(device_)(Kokkos::view_alloc(exec, label), bytes);
-    if constexpr (staged)
-      pinned_ = decltype(pinned_)(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), bytes);
-  }
-
-  std::byte* on_device() const { return reinterpret_cast<std::byte*>(device_.data()); }
-  std::byte* on_host() const {
-    return staged ? reinterpret_cast<std::byte*>(pinned_.data()) : on_device();
-  }
-  std::size_t bytes() const { return device_.size() + pinned_.size(); }
-
-  template <class Exec>
-  void copy_to_host(Exec const& exec) const {
-    if constexpr (staged) {
-      if (bytes() > 0) Kokkos::deep_copy(exec, pinned_, device_);
-    }
-  }
-
-  template <class Exec>
-  void copy_to_device(Exec const& exec) const {
-    if constexpr (staged) {
-      if (bytes() > 0) Kokkos::deep_copy(exec, device_, pinned_);
-    }
-  }
-
- private:
-  static constexpr bool staged = !can_reach<Kokkos::HostSpace, MemorySpace>;
-
-  Kokkos::View<char*, MemorySpace> device_;
-  Kokkos::View<char*, Kokkos::SharedHostPinnedSpace> pinned_;
-};
 
 template <class Exec>
 class KokkosPackEngine final : public PackEngine {
@@ -85,8 +47,8 @@ class KokkosPackEngine final : public PackEngine {
   KokkosPackEngine(Exec const& exec, Tables tables)
       : exec_(exec),
         tables_(std::move(tables)),
-        outbox_(exec, "selvage::Exchange::outbox", tables_.outbox_bytes),
-        inbox_(exec, "selvage::Exchange::inbox", tables_.inbox_bytes) {}
+        outbox_(exec, "selvage::Exchange::outbox", tables_.outbox_bytes, false),
+        inbox_(exec, "selvage::Exchange::inbox", tables_.inbox_bytes, false) {}
 
   std::unique_ptr<PackEngine> twin(void const* exec) const override {
     return std::make_unique<KokkosPackEngine>(instance(exec), tables_);
@@ -98,7 +60,7 @@ class KokkosPackEngine final : public PackEngine {
       exec_ = instance(exec);
     }
     launch("selvage::Exchange::pack", tables_.pack, outbox_, fields);
-    outbox_.copy_to_host(exec_);
+    outbox_.stage_out(exec_);
     wait_for_buffers();
   }
 
@@ -107,12 +69,12 @@ class KokkosPackEngine final : public PackEngine {
   }
 
   void unpack(std::span<FieldRef const> fields) override {
-    inbox_.copy_to_device(exec_);
+    inbox_.stage_in(exec_);
     launch("selvage::Exchange::unpack", tables_.unpack, inbox_, fields);
   }
 
-  std::byte* outbox() const override { return outbox_.on_host(); }
-  std::byte* inbox() const override { return inbox_.on_host(); }
+  std::byte* outbox() const override { return outbox_.for_mpi(); }
+  std::byte* inbox() const override { return inbox_.for_mpi(); }
 
   std::size_t bytes() const override {
     std::size_t total = outbox_.bytes() + inbox_.bytes();
@@ -130,13 +92,13 @@ class KokkosPackEngine final : public PackEngine {
       exec_.fence("selvage::Exchange::buffers");
   }
 
-  void launch(char const* label, std::vector<Blocks> const& stage,
-              StagedBuffer<MemorySpace> const& buffer, std::span<FieldRef const> fields) const {
+  void launch(char const* label, std::vector<Blocks> const& stage, MessageBuffer const& buffer,
+              std::span<FieldRef const> fields) const {
     for (Blocks const& blocks : stage) {
       auto const own = fields.first(std::min<std::size_t>(fields.size(), fields_per_launch));
       fields = fields.subspan(own.size());
       if (blocks.empty()) continue;
-      CopyKernel<Blocks::mapping> kernel{{.buffer = buffer.on_device()}};
+      CopyKernel<Blocks::mapping> kernel{{.buffer = buffer.for_kernel(exec_)}};
       for (std::size_t f = 0; f < own.size(); ++f) {
         auto const* const table = FieldAccess::info(own[f])->addresses.get();
         kernel.addresses.fields[f] = FieldAccess::data(own[f]);
@@ -150,8 +112,8 @@ class KokkosPackEngine final : public PackEngine {
 
   Exec exec_;
   Tables tables_;
-  StagedBuffer<MemorySpace> outbox_;
-  StagedBuffer<MemorySpace> inbox_;
+  MessageBuffer outbox_;
+  MessageBuffer inbox_;
 };
 
 template <class Exec>

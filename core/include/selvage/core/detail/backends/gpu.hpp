@@ -72,14 +72,26 @@ struct Native<Gpu> : Portable<Gpu> {
   static void prefetch(Gpu const& exec, void const* data, std::size_t bytes, Location to);
   static void set_profiling(bool on);
 
+  template <class Global>
+  static void write_global(Gpu const& exec, Global& global, std::size_t offset, void const* from,
+                           std::size_t bytes) {
+    copy_to_device_async(exec, address_of(exec, global) + offset, from, bytes);
+  }
+
+  template <class Global>
+  static void read_global(Gpu const& exec, Global& global, std::size_t offset, void* to,
+                          std::size_t bytes) {
+    copy_to_host_async(exec, to, address_of(exec, global) + offset, bytes);
+  }
+
   // In the header, because a symbol is known only to the file that declares it.
   template <class Global>
-  static void* address_of(Gpu const& exec, Global& global) {
+  static std::byte* address_of(Gpu const& exec, Global& global) {
     void* address = nullptr;
     make_current(exec);
     check_gpu("GetSymbolAddress",
               SELVAGE_DETAIL_GPU(GetSymbolAddress)(&address, static_cast<void const*>(&global)));
-    return address;
+    return static_cast<std::byte*>(address);
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <selvage/core/copy.hpp>
 #include <selvage/core/detail/spaces.hpp>
 #include <selvage/core/detail/until_finalize.hpp>
 #include <selvage/core/device_info.hpp>
@@ -14,6 +15,12 @@
 namespace selvage::detail {
 
 DeviceInfo host_info(int threads);
+
+/// The type that a device global was declared with, which a backend may have wrapped.
+template <class Global>
+struct ValueOfGlobal {
+  using type = Global;
+};
 
 /// What a backend gives the rest of Selvage, made of Kokkos calls alone. It is exact on a host,
 /// where launches block. Elsewhere it is correct but waits where a native event would not.
@@ -103,8 +110,15 @@ struct Portable {
   static void set_profiling(bool /*on*/) {}
 
   template <class Global>
-  static void* address_of(Exec const& /*exec*/, Global& global) {
-    return &global;
+  static void write_global(Exec const& exec, Global& global, std::size_t offset, void const* from,
+                           std::size_t bytes) {
+    copy_to_device_async(exec, reinterpret_cast<std::byte*>(&global) + offset, from, bytes);
+  }
+
+  template <class Global>
+  static void read_global(Exec const& exec, Global& global, std::size_t offset, void* to,
+                          std::size_t bytes) {
+    copy_to_host_async(exec, to, reinterpret_cast<std::byte*>(&global) + offset, bytes);
   }
 };
 

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <selvage/core/arenas.hpp>
+#include <selvage/core/copy.hpp>
+#include <selvage/core/detail/allocation.hpp>
+
+#include <cstddef>
+
+namespace selvage::detail {
+
+/// Memory that kernels pack and MPI sends: one allocation, or a device's with a pinned copy.
+class MessageBuffer {
+ public:
+  template <class Exec>
+  MessageBuffer(Exec const& exec, char const* label, std::size_t bytes, bool direct)
+      : bytes_(bytes) {
+    if (direct || can_reach<Kokkos::HostSpace, typename Exec::memory_space>) {
+      device_ = {exec, mpi_arena(exec, Location::device), label, bytes};
+    } else {
+      device_ = {exec, device_arena(exec), label, bytes};
+      pinned_ = {exec, pinned_arena(exec), label, bytes};
+    }
+  }
+
+  template <class Exec>
+  std::byte* for_kernel(Exec const& exec) const {
+    return device_.use(exec, true);
+  }
+
+  std::byte* for_mpi() const { return is_staged() ? pinned_.data() : device_.data(); }
+  bool is_staged() const { return pinned_.data() != nullptr; }
+  std::size_t bytes() const { return is_staged() ? 2 * bytes_ : bytes_; }
+
+  template <class Exec>
+  void stage_out(Exec const& exec) const {
+    if (is_staged()) copy_to_host_async(exec, pinned_.use(exec, true), for_kernel(exec), bytes_);
+  }
+
+  template <class Exec>
+  void stage_in(Exec const& exec) const {
+    if (is_staged()) copy_to_device_async(exec, for_kernel(exec), pinned_.use(exec, true), bytes_);
+  }
+
+ private:
+  std::size_t bytes_;
+  Allocation device_;
+  Allocation pinned_;
+};
+
+}  // namespace selvage::detail
