@@ -21,6 +21,6 @@ case $backend in
     HIP_PLATFORM=amd exec hipcc -x hip --offload-arch=gfx90a -O0 -Werror -isystem "$headers" "$@"
     ;;
   SYCL)
-    exec /oneapi/bin/icpx -fsycl -O0 -Wno-openmp -isystem "$headers" "$@"
+    exec /oneapi/bin/icpx -fsycl -O0 -isystem "$headers" "$@"
     ;;
 esac
