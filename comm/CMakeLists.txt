@@ -1,15 +1,27 @@
 selvage_add_layer(comm
+  src/boundary_program.cpp
   src/channel.cpp
   src/collective.cpp
-  src/copy_program.cpp
+  src/combine_rows.cpp
+  src/compiler.cpp
   src/copy_rows.cpp
   src/devices.cpp
+  src/exchange.cpp
   src/exchanger.cpp
+  src/field_parts.cpp
   src/gather_layout.cpp
   src/halo.cpp
   src/kokkos_pack_engine.cpp
+  src/loop_nest.cpp
+  src/packer.cpp
   src/pattern.cpp
-  src/strided_copy.cpp)
+  src/redistribution.cpp
+  src/stage.cpp)
+
+# Fusing a multiply and an add in some loops and not in others would make bits depend on the cut.
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
+  target_compile_options(selvage_comm PRIVATE -ffp-contract=off)
+endif()
 target_link_libraries(selvage_comm PUBLIC Selvage::containers)
 
 if(Selvage_ENABLE_MPI)

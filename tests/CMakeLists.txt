@@ -21,12 +21,15 @@ function(selvage_add_test_folder folder)
     target_compile_options(test_${folder} PRIVATE -Og)
   endif()
   selvage_add_parallel_test(${folder} RANKS ${ARGN}
-                            COMMAND test_${folder} --gtest_filter=-ReferenceData.*)
+                            COMMAND test_${folder} --gtest_filter=-ReferenceData.*:Heavy.*)
 endfunction()
 
 selvage_add_test_folder(core 1)
 selvage_add_test_folder(containers 1)
 selvage_add_test_folder(comm 1 2 3 4)
+selvage_add_test_folder(exchanges 1 2 3 4)
+selvage_add_parallel_test(random_options RANKS 8 COMMAND test_exchanges --gtest_filter=RandomOptions*)
+selvage_add_parallel_test(heavy RANKS 2 COMMAND test_exchanges --gtest_filter=Heavy.* PROPERTIES LABELS large)
 selvage_add_test_folder(threads 1)
 
 add_executable(test_lifetimes lifetimes/outlive_finalize.cpp)
@@ -68,6 +71,7 @@ if(Selvage_ENABLE_EXAMPLES AND Selvage_ENABLE_MPI)
   selvage_add_test(example.heat COMMAND
     "${CMAKE_CURRENT_SOURCE_DIR}/same_output_test.sh" ${launcher} $<TARGET_FILE:heat> 25 40)
 
+  selvage_add_parallel_test(example.pic RANKS 1 3 COMMAND pic)
   selvage_add_parallel_test(example.particles RANKS 1 3 COMMAND particles)
 
   set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")

@@ -75,6 +75,8 @@ double* AmrexField::data(int slot) const { return state_->data.atLocalIdx(slot).
 
 void AmrexField::fill_boundary() const { state_->data.FillBoundary(state_->periodicity); }
 
+void AmrexField::sum_boundary() const { state_->data.SumBoundary(state_->periodicity); }
+
 double AmrexField::sum() const {
   amrex::MultiFab const& data = state_->data;
   auto const arrays = data.const_arrays();

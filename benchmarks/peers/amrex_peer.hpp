@@ -33,6 +33,7 @@ class AmrexField {
   double* data(int slot) const;
 
   void fill_boundary() const;
+  void sum_boundary() const;
 
   /// The sum over all cells and components, by ParReduce.
   double sum() const;

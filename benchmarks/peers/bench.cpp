@@ -40,7 +40,8 @@ void Bench::run(Case const& work) {
   auto const best = std::ranges::min_element(peers);
   std::string const& peer = work.peers[best - peers.begin()].name;
   double const limit = work.limit ? seconds[1 + peers.size()] : 0;
-  speedups_.push_back(*best / seconds[0]);
+  double const speedup =
+      speedups_[work.name.substr(0, work.name.find(' '))].emplace_back(*best / seconds[0]);
   if (!is_root()) return;
 
   if (json_) {
@@ -55,7 +56,7 @@ void Bench::run(Case const& work) {
         row_format, work.name.c_str(), tool::as_duration(seconds[0]).c_str(),
         work.wrapped ? tool::as_duration(seconds.back()).c_str() : "", peer.c_str(),
         tool::as_duration(*best).c_str(),
-        detail::concatenate(std::fixed, std::setprecision(2), speedups_.back(), 'x').c_str(),
+        detail::concatenate(std::fixed, std::setprecision(2), speedup, 'x').c_str(),
         work.limit ? detail::concatenate(std::lround(100 * limit / seconds[0]), '%').c_str() : "");
   }
   std::fflush(stdout);
@@ -66,12 +67,15 @@ void Bench::skip(std::string const& name, std::string const& reason) {
 }
 
 void Bench::summarise() const {
-  if (json_ || !is_root() || speedups_.empty()) return;
-  double logarithms = 0;
-  for (double const speedup : speedups_) logarithms += std::log(speedup);
-  std::printf("Speedup over %zu cases: geometric mean %.2fx, worst %.2fx\n", speedups_.size(),
-              std::exp(logarithms / static_cast<double>(speedups_.size())),
-              std::ranges::min(speedups_));
+  if (json_ || !is_root()) return;
+  for (auto const& [kind, speedups] : speedups_) {
+    double logarithms = 0;
+    for (double const speedup : speedups) logarithms += std::log(speedup);
+    std::printf("Speedup over %zu cases of %s: geometric mean %.2fx, worst %.2fx\n",
+                speedups.size(), kind.c_str(),
+                std::exp(logarithms / static_cast<double>(speedups.size())),
+                std::ranges::min(speedups));
+  }
 }
 
 void require_right(bool right, std::string const& name, std::string const& way) {

@@ -2,7 +2,7 @@
 
 #include "common/timing.hpp"
 
-#include <optional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -37,7 +37,7 @@ class Bench {
  private:
   tool::Rounds rounds_;
   bool json_;
-  std::vector<double> speedups_;
+  std::map<std::string, std::vector<double>> speedups_;  // by the first word of a case
 };
 
 /// Throws on every rank if a way of doing a case gave a wrong answer on any.

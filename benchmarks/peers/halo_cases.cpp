@@ -11,9 +11,8 @@
 namespace selvage::bench {
 namespace {
 
-void compare_fills(Bench& bench, std::string const& boxes, Layout<3> const& layout, int ghosts,
-                   int components) {
-  std::string const name = detail::concatenate("fill ", boxes, " g", ghosts, " c", components);
+void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& layout, int ghosts,
+                       int components) {
   auto const comm = Communicator::world();
   HostExec const exec;
   HostField const field(exec, "field", layout, comm.rank(), {ghosts, components});
@@ -32,21 +31,31 @@ void compare_fills(Bench& bench, std::string const& boxes, Layout<3> const& layo
   FieldRef const wrapped =
       wrap(exec, layout, comm.rank(), views, {.ghosts = ghosts, .axes = "czyx"});
 
-  Case const work{.name = name,
-                  .selvage = [&] { halo.fill(exec, field); },
-                  .peers = {{"AMReX", [&] { peer.fill_boundary(); }}},
-                  .limit = touch_cache_lines(halo.pattern(), field),
-                  .wrapped = [&] { halo.fill(exec, wrapped); }};
-  tool::Check<3> const check(layout, comm.rank(), halo.options());
-  auto const try_out = [&](char const* way, Task const& fill, auto const& data) {
-    check.set(data);
-    fill();
-    require_right(check.examine(data).wrong == 0, name, way);
-  };
-  try_out("Selvage", work.selvage, own_boxes);
-  try_out("Selvage on wrapped Views", work.wrapped, peer_boxes);
-  try_out("AMReX", work.peers[0].task, peer_boxes);
-  bench.run(work);
+  Task const limit = touch_cache_lines(halo.pattern(), field);
+  for (Operation const operation : {Operation::fill, Operation::sum}) {
+    bool const fills = operation == Operation::fill;
+    Case const work{
+        .name =
+            detail::concatenate(fills ? "fill " : "sum ", boxes, " g", ghosts, " c", components),
+        .selvage = [&] { halo.start(exec, operation, field).finish(); },
+        .peers = {{"AMReX", [&] { fills ? peer.fill_boundary() : peer.sum_boundary(); }}},
+        .limit = limit,
+        .wrapped = [&] { halo.start(exec, operation, wrapped).finish(); }};
+    tool::Check<3> const check(layout, comm.rank(), {halo.options(), operation});
+    auto const tally_of = [&](Task const& exchange, auto const& data) {
+      check.set(data);
+      exchange();
+      return check.examine(data);
+    };
+    tool::Tally const ours = tally_of(work.selvage, own_boxes);
+    require_right(ours.wrong == 0, work.name, "Selvage");
+    require_right(tally_of(work.wrapped, peer_boxes).wrong == 0, work.name,
+                  "Selvage on wrapped Views");
+    // By checksum, since SumBoundary leaves its ghosts undefined.
+    require_right(tally_of(work.peers[0].task, peer_boxes).checksum == ours.checksum, work.name,
+                  "AMReX");
+    bench.run(work);
+  }
 }
 
 }  // namespace
@@ -58,8 +67,8 @@ void run_halo_cases(Bench& bench) {
   };
   for (auto const [n, edge, ghosts, components] :
        {Grid{16, 8, 1, 1}, {64, 8, 2, 1}, {128, 16, 2, 1}, {128, 32, 2, 5}, {256, 64, 1, 1}})
-    compare_fills(bench, detail::concatenate(n, "^3/", edge, "^3"),
-                  tile(Box<3>{{}, {n, n, n}}, edge, comm.size(), periodic), ghosts, components);
+    compare_exchanges(bench, detail::concatenate(n, "^3/", edge, "^3"),
+                      tile(Box<3>{{}, {n, n, n}}, edge, comm.size(), periodic), ghosts, components);
 
   using File = std::pair<std::string, int>;
   for (auto const& [file, ratio] : {File{"ba.213", 1},
@@ -76,7 +85,7 @@ void run_halo_cases(Bench& bench) {
       continue;
     }
     auto const boxes = tool::share_boxes(comm, path, ratio);
-    compare_fills(bench, name, tool::balance_file<3>(boxes, comm.size(), open), 1, 1);
+    compare_exchanges(bench, name, tool::balance_file<3>(boxes, comm.size(), open), 1, 1);
   }
 }
 

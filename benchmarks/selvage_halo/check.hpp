@@ -74,14 +74,23 @@ class Coverage {
   std::vector<int> found_;
 };
 
+/// The exchange to be checked.
+template <int Dim>
+struct Problem {
+  HaloOptions<Dim> halo;
+  Operation operation = Operation::fill;
+  Parity parity = Parity::all;
+  PerAxis<bool, Dim> antiperiodic{};
+};
+
 /// Sets and examines one rank's boxes, given by slot and in host memory.
 template <int Dim>
 class Check {
  public:
   using Boxes = std::span<BoxView<double, Dim> const>;
 
-  Check(Layout<Dim> const& layout, int rank, HaloOptions<Dim> const& options)
-      : layout_(layout), own_(layout.boxes_of(rank)), options_(options) {}
+  Check(Layout<Dim> const& layout, int rank, Problem<Dim> const& problem)
+      : layout_(layout), own_(layout.boxes_of(rank)), problem_(problem) {}
 
   void set(Boxes boxes) const {
     for_each_slot("setting cells", [&](int slot) {
@@ -89,12 +98,13 @@ class Check {
       Box<Dim> const own = own_[slot];
       for (int c = 0; c < data.components(); ++c)
         for_each_point(data.box(), [&](Point<Dim> const& cell) {
-          data(cell, c) = own.contains(cell) ? value(cell, c) : 0;
+          data(cell, c) = own.contains(cell) != is_sum() ? value(cell, c) : 0;
         });
     });
   }
 
-  /// Ghosts are examined. An owned cell counts only if the exchange has spoilt it.
+  /// A fill's ghosts are examined, and a sum's owned cells. The others count only if they are
+  /// spoilt.
   Tally examine(Boxes boxes) const {
     Tally total;
     for_each_slot("checking cells", [&](int slot) {
@@ -120,44 +130,94 @@ class Check {
     }
   }
 
+  bool is_sum() const { return problem_.operation == Operation::sum; }
+
   Tally examine_box(BoxView<double, Dim> const data, Box<Dim> const own) const {
     Tally tally;
     Coverage<Dim> coverage(layout_);
+    std::vector<double> sums(is_sum() ? own.size() * data.components() : 0);
+    BoxView<double, Dim> const summed(sums.data(), own, data.components());
+    if (is_sum()) add_ghosts(summed);
+
     for_each_point(data.box(), [&](Point<Dim> const& cell) {
-      bool const is_ghost = !own.contains(cell);
-      Point<Dim> const source = is_ghost ? wrapped(cell) : cell;
-      bool const has_value = !is_ghost || (is_exchanged(own, cell) && coverage.has(source));
+      bool const examined = own.contains(cell) == is_sum();
+      auto const [source, sign] = examined ? wrapped(cell) : std::pair(cell, 1);
+      bool const has_value =
+          !examined || is_sum() || (is_exchanged(own, cell) && coverage.has(source));
       bool wrong = false;
       for (int c = 0; c < data.components(); ++c) {
-        wrong |= data(cell, c) != (has_value ? value(source, c) : 0);
-        if (is_ghost)
+        double const expected = examined && is_sum() ? summed(cell, c) : sign * value(source, c);
+        wrong |= data(cell, c) != (has_value ? expected : 0);
+        if (examined)
           tally.checksum += static_cast<std::uint64_t>(std::llround(data(cell, c))) * weight(cell);
       }
-      tally.nonzero += is_ghost && data(cell) != 0 ? 1 : 0;
+      tally.nonzero += examined && data(cell) != 0 ? 1 : 0;
       tally.wrong += wrong ? 1 : 0;
     });
     return tally;
   }
 
-  bool is_exchanged(Box<Dim> const& own, Point<Dim> const& ghost) const {
-    int axes_outside = 0;
-    for (int d = 0; d < Dim; ++d)
-      axes_outside += ghost[d] < own.lo[d] || ghost[d] >= own.hi[d] ? 1 : 0;
-    return axes_outside == 1 || !options_.faces_only;
+  /// Adds every ghost, of any box, that lies on a periodic image of the cells of `sums`.
+  void add_ghosts(BoxView<double, Dim> const& sums) const {
+    Box<Dim> const& domain = layout_.domain();
+    Ghosts<Dim> const& ghosts = problem_.halo.ghosts;
+    Box<Dim> const reach = domain.grow(ghosts);
+    Box<Dim> const images = reach.shift(-domain.lo).coarsen(domain.extents());
+    std::vector<int> found;
+    for_each_point(images, [&](Point<Dim> const& wraps) {
+      Box<Dim> image;
+      for (int d = 0; d < Dim; ++d) {
+        if (wraps[d] != 0 && !layout_.is_periodic(d)) return;
+        std::int64_t const shift = std::int64_t{wraps[d]} * domain.extent(d);
+        image.lo[d] = static_cast<int>(
+            std::clamp<std::int64_t>(sums.box().lo[d] + shift, reach.lo[d], reach.hi[d]));
+        image.hi[d] = static_cast<int>(
+            std::clamp<std::int64_t>(sums.box().hi[d] + shift, reach.lo[d], reach.hi[d]));
+      }
+      layout_.find_intersecting(image.grow({ghosts.high, ghosts.low}), found);
+      for (int const id : found) add_ghosts_of(layout_.box(id), image, sums);
+    });
   }
 
-  Point<Dim> wrapped(Point<Dim> cell) const {
+  void add_ghosts_of(Box<Dim> const& box, Box<Dim> const& image,
+                     BoxView<double, Dim> const& sums) const {
+    Box<Dim> const region = box.grow(problem_.halo.ghosts).intersect(image);
+    if (box.covers(region)) return;
+    for_each_point(region, [&](Point<Dim> const& ghost) {
+      if (!is_exchanged(box, ghost)) return;
+      auto const [cell, sign] = wrapped(ghost);
+      for (int c = 0; c < sums.components(); ++c) sums(cell, c) += sign * value(ghost, c);
+    });
+  }
+
+  bool is_exchanged(Box<Dim> const& own, Point<Dim> const& ghost) const {
+    int axes_outside = 0;
+    bool odd = false;
+    for (int d = 0; d < Dim; ++d) {
+      axes_outside += ghost[d] < own.lo[d] || ghost[d] >= own.hi[d] ? 1 : 0;
+      odd ^= ghost[d] % 2 != 0;
+    }
+    return (axes_outside == 1 || !problem_.halo.faces_only) &&
+           problem_.parity != (odd ? Parity::even : Parity::odd);
+  }
+
+  /// The cell that a ghost stands for, and the sign between them.
+  std::pair<Point<Dim>, int> wrapped(Point<Dim> cell) const {
     Box<Dim> const& domain = layout_.domain();
-    if (domain.contains(cell)) return cell;
-    for (int d = 0; d < Dim; ++d)
-      if (layout_.is_periodic(d))
-        cell[d] = domain.lo[d] + static_cast<int>(modulo(cell[d] - domain.lo[d], domain.extent(d)));
-    return cell;
+    int sign = 1;
+    for (int d = 0; d < Dim && !domain.contains(cell); ++d) {
+      if (!layout_.is_periodic(d)) continue;
+      std::int64_t const length = domain.extent(d);
+      std::int64_t const along = modulo(cell[d] - domain.lo[d], 2 * length);
+      if (along >= length && problem_.antiperiodic[d]) sign = -sign;
+      cell[d] = domain.lo[d] + static_cast<int>(along % length);
+    }
+    return {cell, sign};
   }
 
   Layout<Dim> layout_;
   std::vector<Box<Dim>> own_;
-  HaloOptions<Dim> options_;
+  Problem<Dim> problem_;
 };
 
 }  // namespace selvage::tool

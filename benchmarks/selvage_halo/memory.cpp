@@ -25,7 +25,7 @@ Footprint footprint_of_grid(Options const& options) {
     double const boxes = std::ceil(cells / options.box.on_axes<Dim>()[d]);
     auto const [low, high] = options.ghost.on_axes<Dim>()[d];
     double reached = 1 + std::ceil(low * boxes / cells) + std::ceil(high * boxes / cells);
-    if (options.boundary.on_axes<Dim>()[d] == open) reached = std::min(reached, boxes);
+    if (options.boundaries<Dim>()[d] == open) reached = std::min(reached, boxes);
     footprint.boxes *= boxes;
     footprint.stored_cells *= cells + boxes * (low + high);
     footprint.copies *= boxes * reached;
@@ -56,10 +56,13 @@ Footprint footprint_of(Layout<Dim> const& layout, Ghosts<Dim> const& ghosts) {
   return footprint;
 }
 
-void require_memory(Communicator const& comm, Footprint const& footprint, int components,
+void require_memory(Communicator const& comm, Footprint const& footprint, Options const& options,
                     std::string const& subject) {
-  double const shared_out = footprint.stored_cells * components * sizeof(double) +
-                            footprint.boxes * bytes_for_own_box + footprint.copies * bytes_for_copy;
+  // A parity splits a region into grids, and a sum cuts overlapping regions into pieces.
+  double const copies = footprint.copies * (options.parity == Parity::all ? 1 : 2) *
+                        (options.operation == Operation::sum ? 4 : 1);
+  double const shared_out = footprint.stored_cells * options.components * sizeof(double) +
+                            footprint.boxes * bytes_for_own_box + copies * bytes_for_copy;
   double const needed =
       comm.on_this_node().size() * (shared_out / comm.size() + footprint.boxes * bytes_for_any_box);
   auto const available =

@@ -22,7 +22,7 @@ Footprint footprint_of(Layout<Dim> const& layout, Ghosts<Dim> const& ghosts);
 
 /// Throws on every rank if a node has too little free memory. Asking first matters, because Linux
 /// grants an allocation that it cannot back, and kills the process later.
-void require_memory(Communicator const& comm, Footprint const& footprint, int components,
+void require_memory(Communicator const& comm, Footprint const& footprint, Options const& options,
                     std::string const& subject);
 
 }  // namespace selvage::tool

@@ -37,10 +37,11 @@ Width width(char const* flag, std::string const& text) {
       number(flag, colon == std::string::npos ? text : text.substr(colon + 1), 0, max_ghost_width)};
 }
 
-Boundary boundary(char const* flag, std::string const& text) {
-  if (text != "open" && text != "periodic")
-    detail::fail(flag, ": \"", text, "\" is not open or periodic");
-  return text == "open" ? open : periodic;
+Wrap boundary(char const* flag, std::string const& text) {
+  auto const found = std::ranges::find(wrap_names, text);
+  if (found == wrap_names.end())
+    detail::fail(flag, ": \"", text, "\" is not open, periodic or antiperiodic");
+  return static_cast<Wrap>(found - wrap_names.begin());
 }
 
 template <class T>
@@ -81,14 +82,20 @@ std::optional<Options> parse_options(std::vector<std::string> arguments, std::os
       ->needs(layout);
   add_list(app, options.ghost, width, "Width: one, per axis (1,2,0) or low:high (1:3,0,2) [2]")
       ->option_text("W");
-  auto* const sides = add_list(app, options.boundary, boundary,
-                               "open or periodic, one or per axis [periodic; open for a file]")
-                          ->option_text("KIND");
+  auto* const sides =
+      add_list(app, options.boundary, boundary,
+               "open, periodic or antiperiodic, one or per axis [periodic; open for a file]")
+          ->option_text("KIND");
   add_count(app, "--components", options.components, "Doubles per cell [1]")->option_text("C");
   app.add_flag("--faces-only", options.faces_only, "Leave out edges and corners");
-  app.add_option("--op", "The exchange: fill [fill]")
+  std::string parity = "all";
+  std::string operation = "fill";
+  app.add_option("--parity", parity, "Only ghosts whose coordinates sum to even or odd [all]")
+      ->option_text("P")
+      ->check(CLI::IsMember({"all", "even", "odd"}));
+  app.add_option("--op", operation, "fill the ghosts, or sum them into their owners [fill]")
       ->option_text("OP")
-      ->check(CLI::IsMember({"fill"}));
+      ->check(CLI::IsMember({"fill", "sum"}));
   app.add_flag("--json", options.json, "Print one JSON object in place of the table");
 
   try {
@@ -100,7 +107,9 @@ std::optional<Options> parse_options(std::vector<std::string> arguments, std::os
   } catch (CLI::ParseError const& error) {
     detail::fail(error.what(), " (see --help)");
   }
-  if (options.layout && sides->empty()) options.boundary.values = {open};
+  if (options.layout && sides->empty()) options.boundary.values = {Wrap::open};
+  if (parity != "all") options.parity = parity == "even" ? Parity::even : Parity::odd;
+  if (operation == "sum") options.operation = Operation::sum;
   return options;
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <selvage/comm/options.hpp>
+#include <selvage/comm/selection.hpp>
 #include <selvage/containers/layout.hpp>
 
+#include <array>
 #include <optional>
 #include <ostream>
 #include <string>
@@ -31,16 +34,30 @@ struct Width {
   int high = 0;
 };
 
+enum class Wrap : std::uint8_t { open, periodic, antiperiodic };
+
+inline constexpr std::array wrap_names{"open", "periodic", "antiperiodic"};
+
 struct Options {
   AxisList<int> grid{"--grid", {128, 128, 128}};
   AxisList<int> box{"--box", {16}};
   std::optional<std::string> layout;
   int coarsen = 1;
   AxisList<Width> ghost{"--ghost", {{2, 2}}};
-  AxisList<Boundary> boundary{"--boundary", {periodic}};
+  AxisList<Wrap> boundary{"--boundary", {Wrap::periodic}};
   int components = 1;
   bool faces_only = false;
+  Parity parity = Parity::all;
+  Operation operation = Operation::fill;
   bool json = false;
+
+  template <int Dim>
+  Boundaries<Dim> boundaries() const {
+    Boundaries<Dim> result;
+    for (int d = 0; d < Dim; ++d)
+      result[d] = boundary.on_axes<Dim>()[d] == Wrap::open ? open : periodic;
+    return result;
+  }
 
   template <int Dim>
   Ghosts<Dim> ghosts() const {

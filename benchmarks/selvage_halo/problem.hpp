@@ -49,16 +49,15 @@ Layout<Dim> balance_file(BoxFile const& file, int ranks, Boundaries<Dim> const& 
 /// The layout that the options ask for, once it is known to fit in memory. Collective.
 template <int Dim>
 Layout<Dim> make_layout(Communicator const& comm, Options const& options, BoxFile const& file) {
-  auto const boundaries = options.boundary.on_axes<Dim>();
+  auto const boundaries = options.boundaries<Dim>();
   auto const ghosts = options.ghosts<Dim>();
   std::vector<Layout<Dim>> made;
   if (options.layout) {
     detail::on_all_or_none(
         comm, [&] { made.push_back(balance_file<Dim>(file, comm.size(), boundaries)); });
-    require_memory(comm, footprint_of(made[0], ghosts), options.components,
-                   file.name + ": the problem");
+    require_memory(comm, footprint_of(made[0], ghosts), options, file.name + ": the problem");
   } else {
-    require_memory(comm, footprint_of_grid<Dim>(options), options.components, "the problem");
+    require_memory(comm, footprint_of_grid<Dim>(options), options, "the problem");
     Box<Dim> domain;
     std::ranges::copy(options.grid.values, domain.hi.coordinates);
     detail::on_all_or_none(comm, [&] {

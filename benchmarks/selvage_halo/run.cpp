@@ -33,13 +33,16 @@ Tally check_once(Check<Dim> const& check, Field<double, Dim> const& field, Task 
 
 template <int Dim>
 Report describe(Layout<Dim> const& layout, Options const& options) {
-  Report report{.domain = "", .exchange = "fill, ghosts ", .backend = Exec::name()};
+  Report report{.domain = "",
+                .exchange = options.operation == Operation::sum ? "sum, ghosts " : "fill, ghosts ",
+                .backend = Exec::name()};
   std::string sides;
   for (int d = 0; d < Dim; ++d) {
     auto const [low, high] = options.ghost.on_axes<Dim>()[d];
     char const* const comma = d == 0 ? "" : ",";
     report.domain += detail::concatenate(d == 0 ? "" : " x ", layout.domain().extent(d));
-    sides += detail::concatenate(comma, layout.is_periodic(d) ? "periodic" : "open");
+    sides += detail::concatenate(comma,
+                                 wrap_names[static_cast<int>(options.boundary.on_axes<Dim>()[d])]);
     report.exchange +=
         detail::concatenate(comma, low, low == high ? "" : ':' + std::to_string(high));
   }
@@ -47,6 +50,8 @@ Report describe(Layout<Dim> const& layout, Options const& options) {
   report.exchange +=
       detail::concatenate(options.faces_only ? " on faces only, " : ", ", options.components,
                           options.components == 1 ? " component" : " components");
+  if (options.parity != Parity::all)
+    report.exchange += options.parity == Parity::even ? ", even only" : ", odd only";
   report.boxes = layout.size();
   report.cells = layout.cells();
   report.ranks = layout.ranks();
@@ -59,26 +64,31 @@ Report run_in(Communicator const& comm, Options const& options, BoxFile const& f
   Exec const exec;
   std::optional<Progress> progress("making the layout");
   Layout<Dim> const layout = make_layout<Dim>(comm, options, file);
-  HaloOptions<Dim> const halo_options{options.ghosts<Dim>(), options.faces_only};
+  Problem<Dim> problem{
+      {options.ghosts<Dim>(), options.faces_only}, options.operation, options.parity};
+  FieldOptions<Dim> field_options{problem.halo.ghosts, options.components};
+  for (int d = 0; d < Dim; ++d) {
+    problem.antiperiodic[d] = options.boundary.on_axes<Dim>()[d] == Wrap::antiperiodic;
+    if (problem.antiperiodic[d]) field_options.factors.push_back(antiperiodic(d));
+  }
   Report report = describe(layout, options);
 
   progress.emplace("planning");
   Field<double, Dim> field;
-  detail::on_all_or_none(comm, [&] {
-    field = {exec, "selvage-halo", layout, comm.rank(), {halo_options.ghosts, options.components}};
-  });
+  detail::on_all_or_none(
+      comm, [&] { field = {exec, "selvage-halo", layout, comm.rank(), field_options}; });
   Kokkos::Timer const timer;
-  Halo const halo(comm, layout, halo_options);
+  auto const halo = Halo(comm, layout, problem.halo).only({.parity = options.parity});
   ExchangeCost cost;
-  detail::on_all_or_none(comm, [&] { cost = halo.prepare(exec, field); });
+  detail::on_all_or_none(comm, [&] { cost = halo.prepare(exec, options.operation, field); });
   report.plan_seconds = comm.max(timer.seconds());
   report.messages = comm.sum<std::int64_t>(cost.messages);
   report.bytes = comm.sum(cost.bytes);
   report.plan_bytes = comm.sum(cost.memory);
   progress.reset();
 
-  Task const exchange = [&] { halo.fill(exec, field); };
-  Tally const tally = check_once({layout, comm.rank(), halo_options}, field, exchange);
+  Task const exchange = [&] { halo.start(exec, options.operation, field).finish(); };
+  Tally const tally = check_once({layout, comm.rank(), problem}, field, exchange);
   report.nonzero = comm.sum(tally.nonzero);
   report.checksum = static_cast<std::int64_t>(comm.sum(tally.checksum));
   report.wrong = comm.sum(tally.wrong);

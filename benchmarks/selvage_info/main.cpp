@@ -33,10 +33,10 @@ std::string describe_rank(Communicator const& comm, DeviceInfo const& device,
   gethostname(host.data(), host.size() - 1);
   BufferChoice const buffers =
       detail::runs_on_host<Exec> ? BufferChoice{true, "the data is on the host"} : choose_buffers();
-  return detail::concatenate(
-      "\nRank ", comm.rank(), " on ", host.data(), ": number ", use.rank_on_node, " of ",
-      use.ranks_on_node, " there, and one of ", use.ranks_on_device, " on its device\n", device,
-      "Buffers   ", buffers.direct ? "direct" : "staged", ", because ", buffers.reason, '\n');
+  return detail::concatenate("\nRank ", comm.rank(), " on ", host.data(), ": number ",
+                             use.rank_on_node, " of ", use.ranks_on_node, " there, and one of ",
+                             use.ranks_on_device, " on its device\n", device, "Buffers   ", buffers,
+                             '\n');
 }
 
 }  // namespace

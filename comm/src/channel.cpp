@@ -3,6 +3,7 @@
 #include <selvage/comm/pending_exchange.hpp>
 #include <selvage/core/error.hpp>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <exception>
@@ -23,27 +24,38 @@ std::vector<Parcel> parcels_in(std::byte* buffer, Messages const& messages) {
 
 }  // namespace
 
-Channel::Channel(std::unique_ptr<PackEngine> engine, std::shared_ptr<MessageTag const> tag,
-                 Messages sends, Messages receives)
+Channel::Channel(std::unique_ptr<PackEngine> engine, std::shared_ptr<Terms const> terms)
     : engine_(std::move(engine)),
-      tag_(std::move(tag)),
-      sends_(std::move(sends)),
-      receives_(std::move(receives)),
-      transport_(make_transport({tag_, parcels_in(engine_->outbox(), sends_),
-                                 parcels_in(engine_->inbox(), receives_)})) {}
+      terms_(std::move(terms)),
+      header_(header_bytes(terms_->link.patience)) {
+  engine_->allocate_buffers(terms_->link.buffers.direct);
+  transport_ = make_transport({.tag = terms_->link.tag,
+                               .sends = parcels_in(engine_->outbox(), terms_->sends),
+                               .receives = parcels_in(engine_->inbox(), terms_->receives),
+                               .patience = terms_->link.patience});
+  std::string const& text = terms_->description;
+  std::memcpy(&header_[sizeof Message::signature], text.data(),
+              std::min(text.size(), room_for_text()));
+  for (Message const& message : terms_->sends.list) {
+    std::memcpy(header_.data(), &message.signature, sizeof message.signature);
+    engine_->write_outbox(message.offset, header_);
+  }
+}
+
+std::int64_t Channel::header_bytes(double patience) { return patience > 0 ? 1024 : 16; }
+
+std::size_t Channel::room_for_text() const {
+  return terms_->link.patience > 0 ? header_.size() - 16 : 0;
+}
 
 std::shared_ptr<Channel> Channel::twin(void const* exec) const {
-  return std::make_shared<Channel>(engine_->twin(exec), tag_, sends_, receives_);
+  return std::make_shared<Channel>(engine_->twin(exec), terms_);
 }
 
 void Channel::start(void const* exec, std::span<FieldRef const> fields) {
   engine_->pack(exec, fields);
-  if (transport_) {
-    fields_.assign(fields.begin(), fields.end());
-    for (Message const& message : sends_.list)
-      std::memcpy(engine_->outbox() + message.offset, &message.signature, sizeof message.signature);
-    transport_->start();
-  }
+  fields_.assign(fields.begin(), fields.end());
+  if (transport_) transport_->start();
   busy_ = true;
   engine_->copy_local(fields);
 }
@@ -52,16 +64,31 @@ bool Channel::test() { return !transport_ || transport_->test(); }
 
 void Channel::finish() {
   busy_ = false;
-  if (!transport_) return;
-  transport_->wait();
-  for (Message const& message : receives_.list) {
-    std::byte const* const header = engine_->inbox() + message.offset;
-    if (std::memcmp(header, &message.signature, sizeof message.signature) != 0)
-      fail("selvage: rank ", message.peer, " sent other fields than rank ",
-           tag_->communicator().rank(), " passed; all ranks must pass fields of the same types, ",
-           "components and index order, and start exchanges in the same order");
+  if (transport_) {
+    try {
+      transport_->wait();
+    } catch (Error const& error) {
+      fail(error.what(), " (in a ", terms_->description, ')');
+    }
+    // Reading a device's buffer costs a copy and a fence, so then only sizes are compared.
+    if (engine_->host_reaches_buffers() || terms_->link.patience > 0)
+      for (Message const& message : terms_->receives.list) check_header(message);
   }
   engine_->unpack(fields_);
+}
+
+void Channel::check_header(Message const& message) {
+  engine_->read_inbox(message.offset, header_);
+  if (std::memcmp(header_.data(), &message.signature, sizeof message.signature) == 0) return;
+  std::string theirs(reinterpret_cast<char const*>(&header_[sizeof message.signature]),
+                     room_for_text());
+  theirs.resize(std::strlen(theirs.c_str()));
+  fail("selvage: rank ", message.peer, " sent other fields than rank ",
+       terms_->link.tag->communicator().rank(),
+       " passed; all ranks must pass fields of the same types, components and index order, and "
+       "start ",
+       "exchanges in the same order. This is a ", terms_->description,
+       theirs.empty() ? "; SELVAGE_CHECK=60 shows what that is" : ", and that is a " + theirs);
 }
 
 }  // namespace detail

@@ -59,7 +59,7 @@ void copy_each_row(Ends const ends, BlockCopy const block, Point<4> const extent
 
 template <bool Mirrored>
 void copy_by_length(Ends const& ends, BlockCopy const& block, Point<4> const& extents) {
-  std::size_t const bytes = static_cast<std::size_t>(extents[0]) << block.unit_shift;
+  std::size_t const bytes = static_cast<std::size_t>(extents[0]) << block.to_shift;
   auto const with = [&]<class Row>(Row) {
     copy_each_row<Row, Mirrored>(ends, block, extents, bytes);
   };

@@ -1,8 +1,12 @@
 #pragma once
 
+// Arguments in words, for ranks to compare and for errors to show.
+
+#include <selvage/comm/communicator.hpp>
 #include <selvage/containers/layout.hpp>
 #include <selvage/core/error.hpp>
 
+#include <ios>
 #include <string>
 
 namespace selvage::detail {
@@ -13,6 +17,20 @@ std::string describe_domain(Box<Dim> const& domain, Boundaries<Dim> const& bound
   for (int d = 0; d < Dim; ++d)
     text += concatenate(d == 0 ? ' ' : ',', boundaries[d] == periodic ? "periodic" : "open");
   return text;
+}
+
+template <int Dim>
+std::string describe_layout(Layout<Dim> const& layout) {
+  return concatenate(layout.size(), " boxes in ",
+                     describe_domain(layout.domain(), layout.boundaries()), " (layout ", std::hex,
+                     layout.hash(), ')');
+}
+
+template <int Dim>
+void check_ranks(char const* call, Layout<Dim> const& layout, Communicator const& comm) {
+  if (layout.ranks() != comm.size())
+    fail(call, ": the layout is for ", layout.ranks(), " ranks, but the communicator has ",
+         comm.size());
 }
 
 }  // namespace selvage::detail

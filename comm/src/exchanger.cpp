@@ -1,54 +1,95 @@
 #include "exchanger.hpp"
 
-#include "channel.hpp"
+#include "field_parts.hpp"
 
+#include <selvage/comm/detail/collective.hpp>
 #include <selvage/core/error.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <cstdlib>
 #include <utility>
 
 namespace selvage::detail {
+namespace {
 
-Exchanger::Exchanger(Communicator const& comm, char const* call, Planner planner)
-    : tag_(std::make_shared<MessageTag>(comm)), call_(call), planner_(std::move(planner)) {}
+double patience_from_environment() {
+  char const* const text = std::getenv("SELVAGE_CHECK");
+  if (text == nullptr) return 0;
+  char* end = nullptr;
+  double const seconds = std::strtod(text, &end);
+  if (*end != '\0' || !std::isfinite(seconds) || seconds < 0)
+    fail("selvage: SELVAGE_CHECK is \"", text,
+         "\", but must be the seconds to wait for a peer, or 0");
+  return seconds;
+}
 
-PendingExchange Exchanger::start(ExecRef exec, std::span<FieldRef const> fields) {
-  auto& channels = plan_for(exec, fields).channels;
+}  // namespace
+
+Exchanger::Exchanger(Communicator const& comm, char const* call, std::string const& description,
+                     MessageOptions const& options, Planner planner)
+    : call_(call), as_floats_(options.send_as_floats), planner_(std::move(planner)) {
+  on_all_or_none(comm, [&] {
+    link_ = {nullptr, choose_buffers(options.buffers), patience_from_environment()};
+  });
+  constexpr char const* buffers[] = {"", ", direct buffers", ", staged buffers"};
+  require_agreement(comm, call,
+                    concatenate(description, buffers[static_cast<int>(options.buffers)],
+                                as_floats_ ? ", sent as floats" : "",
+                                link_.patience > 0 ? ", SELVAGE_CHECK" : ""));
+  link_.tag = std::make_shared<MessageTag>(comm);
+}
+
+PendingExchange Exchanger::start(ExecRef exec, Job const& job, Fields fields) {
+  auto& channels = plan_for(exec, job, fields).channels;
   auto idle = std::ranges::find_if(channels, [](auto const& held) { return !held.get()->busy(); });
   if (idle == channels.end()) idle = channels.emplace(idle, channels[0].get()->twin(exec.instance));
   idle->get()->start(exec.instance, fields);
   return PendingExchange(*idle);
 }
 
-ExchangeCost Exchanger::prepare(ExecRef exec, std::span<FieldRef const> fields) {
-  return plan_for(exec, fields).cost;
+ExchangeCost Exchanger::prepare(ExecRef exec, Job const& job, Fields fields) {
+  return plan_for(exec, job, fields).cost;
 }
 
-Exchanger::Plan& Exchanger::plan_for(ExecRef exec, std::span<FieldRef const> fields) {
+Packer Exchanger::packer(ExecRef exec, Job const& job, Fields fields) const {
+  check_usable(exec, fields);
+  return {exec, fields, planner_(job, fields, {0, as_floats_})};
+}
+
+void Exchanger::check_usable(ExecRef exec, Fields fields) const {
   if (!Kokkos::is_initialized()) fail(call_, ": Kokkos is not initialized");
   for (FieldRef const& field : fields) {
     if (!field) fail(call_, ": field ", &field - fields.data(), " is empty or moved from");
     SpaceInfo const& space = FieldAccess::info(field)->space;
     if (!exec.backend->reaches(space))
-      fail(call_, ": field \"", field.label(), "\" is in ", space.name, " memory, which ",
-           exec.backend->name, " cannot reach");
+      fail(naming(call_, field), " is in ", space.name, " memory, which ", exec.backend->name,
+           " cannot reach");
   }
+}
 
+Exchanger::Plan& Exchanger::plan_for(ExecRef exec, Job const& job, Fields fields) {
+  check_usable(exec, fields);
   auto const alike = [](std::shared_ptr<FieldInfo const> const& known, FieldRef const& field) {
-    return known == FieldAccess::info(field) || known->shape == FieldAccess::info(field)->shape;
+    return known == FieldAccess::info(field) || known->shape == shape_in(field);
   };
   for (Plan& plan : plans_)
-    if (plan.backend == exec.backend && std::ranges::equal(plan.fields, fields, alike)) return plan;
+    if (plan.backend == exec.backend && plan.job == job &&
+        std::ranges::equal(plan.fields, fields, alike))
+      return plan;
 
-  CopyProgram program = planner_(fields);
-  Messages sends = program.sends;
-  Messages receives = program.receives;
-  Plan plan{exec.backend, {}, {static_cast<int>(sends.list.size()), sends.field_bytes}, {}};
+  CopyProgram program = planner_(job, fields, {Channel::header_bytes(link_.patience), as_floats_});
+  auto const terms = std::make_shared<Channel::Terms>(
+      Channel::Terms{link_, program.sends, program.receives, program.description});
+  auto const channel = std::make_shared<Channel>(
+      exec.backend->make_engine(exec.instance, std::move(program)), terms);
+  Plan plan{exec.backend,
+            job,
+            {},
+            {static_cast<int>(terms->sends.list.size()), terms->sends.field_bytes,
+             static_cast<std::int64_t>(channel->engine().bytes())},
+            {UntilFinalize(channel)}};
   for (FieldRef const& field : fields) plan.fields.push_back(FieldAccess::info(field));
-  auto engine = exec.backend->make_engine(exec.instance, std::move(program));
-  plan.cost.memory = static_cast<std::int64_t>(engine->bytes());
-  plan.channels.emplace_back(
-      std::make_shared<Channel>(std::move(engine), tag_, std::move(sends), std::move(receives)));
   return plans_.emplace_back(std::move(plan));
 }
 

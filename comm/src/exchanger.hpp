@@ -1,42 +1,58 @@
 #pragma once
 
-#include <selvage/comm/detail/pack_engine.hpp>
-#include <selvage/comm/detail/transport.hpp>
+#include "channel.hpp"
+#include "compiler.hpp"
+
+#include <selvage/comm/packer.hpp>
 #include <selvage/comm/pending_exchange.hpp>
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace selvage::detail {
 
-/// What all exchange objects share: a message tag, and a plan for each list of fields seen so far.
+/// What all exchange objects share: a message tag, and a plan for each job and list of fields seen
+/// so far.
 class Exchanger {
  public:
+  using Fields = std::span<FieldRef const>;
+
+  /// Whatever its object needs to tell apart the things that it does.
+  using Job = std::array<int, 3>;
+
   /// Checks fields that have no plan yet, and compiles their program.
-  using Planner = std::function<CopyProgram(std::span<FieldRef const>)>;
+  using Planner = std::function<CopyProgram(Job const&, Fields, Wire const&)>;
 
-  /// Collective. `call` is how errors begin.
-  Exchanger(Communicator const& comm, char const* call, Planner planner);
+  /// Collective: the ranks must agree on `description` and the options. `call` is how errors begin.
+  Exchanger(Communicator const& comm, char const* call, std::string const& description,
+            MessageOptions const& options, Planner planner);
 
-  Communicator const& communicator() const { return tag_->communicator(); }
+  Communicator const& communicator() const { return link_.tag->communicator(); }
+  BufferChoice const& buffers() const { return link_.buffers; }
 
-  PendingExchange start(ExecRef exec, std::span<FieldRef const> fields);
-  ExchangeCost prepare(ExecRef exec, std::span<FieldRef const> fields);
+  PendingExchange start(ExecRef exec, Job const& job, Fields fields);
+  ExchangeCost prepare(ExecRef exec, Job const& job, Fields fields);
+  Packer packer(ExecRef exec, Job const& job, Fields fields) const;
 
  private:
   struct Plan {
     Backend const* backend;
+    Job job;
     std::vector<std::shared_ptr<FieldInfo const>> fields;
     ExchangeCost cost;
     std::vector<UntilFinalize<Channel>> channels;
   };
 
-  Plan& plan_for(ExecRef exec, std::span<FieldRef const> fields);
+  void check_usable(ExecRef exec, Fields fields) const;
+  Plan& plan_for(ExecRef exec, Job const& job, Fields fields);
 
-  std::shared_ptr<MessageTag const> tag_;
   char const* call_;
+  bool as_floats_;
+  Link link_{};
   Planner planner_;
   std::vector<Plan> plans_;
 };

@@ -1,107 +1,36 @@
-#include "describe_domain.hpp"
-#include "exchanger.hpp"
+#include "halo_state.hpp"
 
 #include <selvage/comm/detail/collective.hpp>
 #include <selvage/comm/halo.hpp>
 
-#include <algorithm>
-#include <ios>
-#include <list>
-#include <utility>
+#include <set>
 
 namespace selvage {
-namespace {
-
-constexpr char const* call = "selvage::Halo";
-
-template <int Dim>
-PerAxis<Centring, Dim> centring_of(FieldRef const& field) {
-  PerAxis<Centring, Dim> centring;
-  for (int d = 0; d < Dim; ++d) centring[d] = detail::FieldAccess::info(field)->shape.centring[d];
-  return centring;
-}
-
-}  // namespace
-
-template <int Dim>
-class Halo<Dim>::State {
- public:
-  State(Communicator const& comm, Layout<Dim> const& boxes, HaloOptions<Dim> const& chosen)
-      : layout(boxes),
-        options(chosen),
-        exchanger(comm, call, [this](std::span<FieldRef const> fields) { return plan(fields); }),
-        rank_(comm.rank()) {}
-
-  Pattern<Dim> const& pattern(PerAxis<Centring, Dim> const& centring) {
-    for (auto const& [known, pattern] : patterns_)
-      if (known == centring) return pattern;
-    return patterns_.emplace_back(centring, Pattern<Dim>::halo(layout, rank_, options, centring))
-        .second;
-  }
-
-  std::shared_ptr<detail::FieldInfo const> const& info_of_bare(
-      detail::ViewInfo const& view, detail::SpaceInfo const& space,
-      std::function<std::string()> const& label) {
-    for (auto const& [known, info] : bare_views_)
-      if (known == view && info->space.name == space.name) return info;
-
-    detail::WrappedViews const wrapped{
-        view.element,
-        {&view, 1},
-        false,
-        [&](std::size_t) { return detail::naming_view(call, label()); },
-        "pass it through selvage::wrap, with its .ghosts, .centring or .origin"};
-    auto shape = detail::shape_of<Dim>(wrapped, layout.boxes_of(rank_), {.ghosts = options.ghosts});
-    auto info =
-        std::make_shared<detail::FieldInfo>(detail::FieldInfo{label(), space, std::move(shape)});
-    return bare_views_.emplace_back(view, std::move(info)).second;
-  }
-
-  Layout<Dim> layout;
-  HaloOptions<Dim> options;
-  detail::Exchanger exchanger;
-
- private:
-  detail::CopyProgram plan(std::span<FieldRef const> fields) {
-    auto const expected = detail::shape_on<Dim>(layout.boxes_of(rank_), options.ghosts, {});
-    std::vector<detail::PatternedField<Dim>> patterned;
-    for (FieldRef const& field : fields) {
-      detail::FieldShape const& shape = detail::FieldAccess::info(field)->shape;
-      if (shape.boxes_hash != expected.boxes_hash)
-        detail::fail(call, ": field \"", field.label(), "\" was made for other boxes than rank ",
-                     rank_, " has in this halo's layout");
-      Ghosts<Dim> stored;
-      std::copy_n(shape.ghosts.low.coordinates, Dim, stored.low.coordinates);
-      std::copy_n(shape.ghosts.high.coordinates, Dim, stored.high.coordinates);
-      for (int d = 0; d < Dim; ++d)
-        if (stored.low[d] < options.ghosts.low[d] || stored.high[d] < options.ghosts.high[d])
-          detail::fail(call, ": field \"", field.label(), "\" stores ghosts ", stored,
-                       ", but the halo exchanges ", options.ghosts);
-      patterned.push_back({&pattern(centring_of<Dim>(field)), &shape});
-    }
-    return detail::compile<Dim>(patterned);
-  }
-
-  int rank_;
-  std::list<std::pair<PerAxis<Centring, Dim>, Pattern<Dim>>> patterns_;
-  std::vector<std::pair<detail::ViewInfo, std::shared_ptr<detail::FieldInfo const>>> bare_views_;
-};
 
 template <int Dim>
 Halo<Dim>::Halo(Communicator const& comm, Layout<Dim> const& layout,
-                std::type_identity_t<HaloOptions<Dim>> const& options) {
-  detail::require_agreement(
-      comm, call,
-      detail::concatenate("ghosts ", options.ghosts, options.faces_only ? " on faces only" : "",
-                          " for ", layout.size(), " boxes in ",
-                          detail::describe_domain(layout.domain(), layout.boundaries()),
-                          " (layout ", std::hex, layout.hash(), ')'));
-  detail::LayoutRules<Dim>::check_ghosts(call, options.ghosts);
-  if (layout.ranks() != comm.size())
-    detail::fail(call, ": the layout is for ", layout.ranks(), " ranks, but the communicator has ",
-                 comm.size());
-  state_ = std::make_shared<State>(comm, layout, options);
+                std::type_identity_t<HaloOptions<Dim>> const& options)
+    : state_(std::make_shared<State>(comm, layout, options)) {
+  detail::LayoutRules<Dim>::check_ghosts(detail::halo_call, options.ghosts);
+  detail::check_ranks(detail::halo_call, layout, comm);
   detail::on_all_or_none(comm, [&] { pattern(); });
+}
+
+template <int Dim>
+Halo<Dim> Halo<Dim>::only(Selection const& selection) const {
+  if (selection_ != 0)
+    detail::fail("selvage::Halo::only: this is already a selection; say it all in one call");
+  detail::GhostSet<Dim> const all(options(), {.axes = selection.axes,
+                                              .faces_only = selection.faces_only,
+                                              .with_other_ghosts = selection.with_other_ghosts});
+  int const widest = std::max(std::ranges::max(all.outer.low.coordinates),
+                              std::ranges::max(all.outer.high.coordinates));
+  if (int const width = selection.width.value_or(0); width < 0 || width > widest)
+    detail::fail("selvage::Halo::only: the width is ", width, ", but the ghosts there are ",
+                 all.outer);
+  Halo part = *this;
+  part.selection_ = detail::intern(state_->selections, selection);
+  return part;
 }
 
 template <int Dim>
@@ -120,8 +49,13 @@ HaloOptions<Dim> const& Halo<Dim>::options() const {
 }
 
 template <int Dim>
+BufferChoice const& Halo<Dim>::buffers() const {
+  return state_->exchanger.buffers();
+}
+
+template <int Dim>
 Pattern<Dim> const& Halo<Dim>::pattern(PerAxis<Centring, Dim> const& centring) const {
-  return state_->pattern(centring);
+  return state_->pattern(options(), selection_, centring);
 }
 
 template <int Dim>
@@ -132,23 +66,73 @@ FieldRef Halo<Dim>::wrap_bare(void* data, detail::ViewInfo const& view,
 }
 
 template <int Dim>
-PendingExchange Halo<Dim>::start_erased(detail::ExecRef exec,
-                                        std::span<FieldRef const> fields) const {
-  return state_->exchanger.start(exec, fields);
+std::shared_ptr<void>& Halo<Dim>::cached_tags(std::type_index list, detail::Regions kind,
+                                              PerAxis<Centring, Dim> const& centring) const {
+  int const index = detail::intern(state_->tag_keys, {list, kind, selection_, centring});
+  state_->tag_lists.resize(state_->tag_keys.size());
+  return state_->tag_lists[index];
 }
 
 template <int Dim>
-ExchangeCost Halo<Dim>::prepare_erased(detail::ExecRef exec,
-                                       std::span<FieldRef const> fields) const {
-  ExchangeCost cost = state_->exchanger.prepare(exec, fields);
-  std::vector<Pattern<Dim> const*> counted;
-  for (FieldRef const& field : fields) {
-    Pattern<Dim> const* const used = &pattern(centring_of<Dim>(field));
-    if (std::ranges::count(counted, used) == 0)
-      cost.memory += static_cast<std::int64_t>(used->bytes());
-    counted.push_back(used);
+std::vector<RegionTag<Dim>> Halo<Dim>::regions(detail::Regions kind,
+                                               PerAxis<Centring, Dim> const& centring) const {
+  detail::GhostSet<Dim> const ghosts(options(), state_->selections[selection_]);
+  if (kind == detail::Regions::boundary)
+    return detail::OpenSides<Dim>{layout(), state_->rank, ghosts, centring}.regions();
+  std::vector<RegionTag<Dim>> tags;
+  for (int const id : layout().ids_of(state_->rank)) {
+    Box<Dim> const own = points_of(layout().box(id), centring);
+    Box<Dim> const inside = own.grow({-ghosts.outer.low, -ghosts.outer.high});
+    for (Box<Dim> const& region :
+         kind == detail::Regions::rim ? own.subtract(inside) : std::vector{inside})
+      if (!region.empty()) tags.push_back({layout().slot(id), region, own});
   }
+  return tags;
+}
+
+template <int Dim>
+PendingExchange Halo<Dim>::start_erased(detail::ExecRef exec, Operation operation,
+                                        Refs fields) const {
+  return state_->exchanger.start(
+      exec, {detail::exchange_ghosts, selection_, static_cast<int>(operation)}, fields);
+}
+
+template <int Dim>
+Packer Halo<Dim>::packer_erased(detail::ExecRef exec, Operation operation, Refs fields) const {
+  return state_->exchanger.packer(
+      exec, {detail::exchange_ghosts, selection_, static_cast<int>(operation)}, fields);
+}
+
+template <int Dim>
+ExchangeCost Halo<Dim>::prepare_erased(detail::ExecRef exec, Operation operation,
+                                       Refs fields) const {
+  ExchangeCost cost = state_->exchanger.prepare(
+      exec, {detail::exchange_ghosts, selection_, static_cast<int>(operation)}, fields);
+  std::set<Pattern<Dim> const*> used;
+  for (FieldRef const& field : fields)
+    used.insert(
+        &state_->pattern(state_->options_for(field), selection_, detail::centring_of<Dim>(field)));
+  for (auto const* const each : used) cost.memory += static_cast<std::int64_t>(each->bytes());
   return cost;
+}
+
+// The owner works out the value, and the others copy it, so that all have the same bits.
+template <int Dim>
+void Halo<Dim>::agree_erased(detail::ExecRef exec, Agreement how, Refs fields) const {
+  if (how != Agreement::owner_wins)
+    state_->exchanger
+        .start(exec, {detail::collect_nodes, selection_, static_cast<int>(how)}, fields)
+        .finish();
+  state_->exchanger.start(exec, {detail::spread_nodes, selection_}, fields).finish();
+}
+
+template <int Dim>
+void Halo<Dim>::set_boundaries_erased(detail::ExecRef exec, std::vector<BoundaryRule> const& rules,
+                                      Refs fields) const {
+  state_->exchanger
+      .start(exec, {detail::apply_rules, selection_, detail::intern(state_->rule_sets, rules)},
+             fields)
+      .finish();
 }
 
 template class Halo<1>;

@@ -1,7 +1,24 @@
 #include <selvage/containers/detail/field_shape.hpp>
 #include <selvage/core/detail/hash.hpp>
+#include <selvage/core/error.hpp>
+
+#include <cmath>
 
 namespace selvage::detail {
+namespace {
+
+// A wrap downwards, and a sum, divide by the factor.
+char const* why_not_a_factor(Element const& element, std::complex<double> value) {
+  if (!std::isnormal(std::abs(value))) return "it has no inverse";
+  if (element.kind == ScalarKind::unknown) return "its elements are not of a known scalar type";
+  if (value == 1.0 || element.kind == ScalarKind::complex) return nullptr;
+  if (value.imag() != 0) return "its elements are not complex";
+  if (element.kind == ScalarKind::unsigned_integer) return "its elements are unsigned";
+  return element.kind == ScalarKind::real || value == -1.0 ? nullptr
+                                                           : "integers take only 1 and -1";
+}
+
+}  // namespace
 
 template <int Dim>
 FieldShape shape_on(std::span<Box<Dim> const> boxes, Ghosts<Dim> const& ghosts,
@@ -21,13 +38,41 @@ FieldShape shape_on(std::span<Box<Dim> const> boxes, Ghosts<Dim> const& ghosts,
   return shape;
 }
 
-template FieldShape shape_on(std::span<Box<1> const>, Ghosts<1> const&,
-                             PerAxis<Centring, 1> const&);
-template FieldShape shape_on(std::span<Box<2> const>, Ghosts<2> const&,
-                             PerAxis<Centring, 2> const&);
-template FieldShape shape_on(std::span<Box<3> const>, Ghosts<3> const&,
-                             PerAxis<Centring, 3> const&);
-template FieldShape shape_on(std::span<Box<4> const>, Ghosts<4> const&,
-                             PerAxis<Centring, 4> const&);
+template <int Dim>
+void set_exchange_options(FieldShape& shape, std::string const& subject, std::int64_t components,
+                          std::optional<Ghosts<Dim>> const& exchanged,
+                          std::vector<WrapFactor> const& factors) {
+  if (exchanged) {
+    for (int d = 0; d < Dim; ++d) {
+      shape.exchanged.low[d] = exchanged->low[d];
+      shape.exchanged.high[d] = exchanged->high[d];
+      if (exchanged->low[d] < 0 || exchanged->low[d] > shape.ghosts.low[d] ||
+          exchanged->high[d] < 0 || exchanged->high[d] > shape.ghosts.high[d])
+        fail(subject, ": .exchanged is ", *exchanged, ", which is not within its .ghosts");
+    }
+  }
+  for (WrapFactor const& factor : factors) {
+    if (factor.axis < 0 || factor.axis >= Dim)
+      fail(subject, ": a wrap factor is for axis ", factor.axis, " of ", Dim);
+    for (int const c : factor.components)
+      if (c < 0 || (components > 0 && c >= components))
+        fail(subject, ": a wrap factor is for component ", c, " of ", components);
+    if (char const* const reason = why_not_a_factor(shape.element, factor.value))
+      fail(subject, " cannot take the wrap factor ", factor.value, ": ", reason);
+  }
+  shape.factors = factors;
+}
+
+#define SELVAGE_INSTANTIATE(Dim)                                                    \
+  template FieldShape shape_on(std::span<Box<Dim> const>, Ghosts<Dim> const&,       \
+                               PerAxis<Centring, Dim> const&);                      \
+  template void set_exchange_options(FieldShape&, std::string const&, std::int64_t, \
+                                     std::optional<Ghosts<(Dim)>> const&,           \
+                                     std::vector<WrapFactor> const&);
+SELVAGE_INSTANTIATE(1)
+SELVAGE_INSTANTIATE(2)
+SELVAGE_INSTANTIATE(3)
+SELVAGE_INSTANTIATE(4)
+#undef SELVAGE_INSTANTIATE
 
 }  // namespace selvage::detail

@@ -76,7 +76,7 @@ std::vector<ComponentRun> component_runs(std::string const& subject, ViewInfo co
 
   std::vector<ComponentRun> runs;
   for (int component : chosen) {
-    ComponentRun single;
+    ComponentRun single{.number = component};
     for (std::size_t c = 0; c < indices.components.size(); ++c) {
       auto const extent = static_cast<int>(view.extents[indices.components[c]]);
       single.first[c] = component % extent;
@@ -165,12 +165,18 @@ FieldShape shape_of(WrappedViews const& wrapped, std::span<Box<Dim> const> boxes
   FieldShape shape = shape_on(boxes, options.ghosts, options.centring);
   shape.element = wrapped.element;
   shape.one_view_a_box = wrapped.one_view_a_box;
-  if (wrapped.views.empty()) return shape;
-
-  ViewInfo const& first = wrapped.views[0];
-  Indices const indices = read_axes(subject, options.axes, Dim, first.rank);
+  Indices const indices = read_axes(subject, options.axes, Dim,
+                                    wrapped.views.empty() ? wrapped.rank : wrapped.views[0].rank);
+  std::stable_sort(shape.axis_order.begin(), shape.axis_order.begin() + Dim, [&](int a, int b) {
+    return wrapped.index_order * indices.space[a] < wrapped.index_order * indices.space[b];
+  });
+  std::int64_t components = boxes.empty() ? 0 : 1;
+  for (int const index : indices.components)
+    if (!boxes.empty()) components *= wrapped.views[0].extents[index];
+  set_exchange_options(shape, subject, components, options.exchanged, options.factors);
   if (boxes.empty()) return shape;
 
+  ViewInfo const& first = wrapped.views[0];
   shape.components = component_runs(subject, first, indices, options.components);
   auto const slots = box_indices(subject, wrapped, indices, options.slots, boxes.size());
   for (std::size_t b = 0; b < boxes.size(); ++b) {

@@ -52,15 +52,16 @@ configure() {
   ) 9>"$build/lock" >&2 </dev/null || die "CMake could not configure $build"
 }
 
-# compile TARGET [NATIVE OPTION...]: builds it, and is silent if no source has changed since it last did.
+# compile TARGETS [NATIVE OPTION...]: is silent if no source has changed since it last built them.
 compile() {
-  local stamp=$build/built-$1
+  local stamp=$build/built-${1// /-} targets
+  read -ra targets <<<"$1"
   (
     flock 9
     cd "$root" || exit
     [[ ! -e $stamp || -n $(find "$build/arguments" ./* -path ./build -prune -o -newer "$stamp" -print -quit) ]] || exit 0
     touch "$stamp.begun"
-    in_tree cmake --build "$build" --target "$1" -- "${@:2}" && mv "$stamp.begun" "$stamp"
+    in_tree cmake --build "$build" --target "${targets[@]}" -- "${@:2}" && mv "$stamp.begun" "$stamp"
   ) 9>"$build/lock" >&2 </dev/null || die "the build of $1 failed"
 }
 

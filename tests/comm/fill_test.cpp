@@ -1,4 +1,4 @@
-#include "reference.hpp"
+#include "support/reference.hpp"
 
 #include <span>
 
@@ -157,7 +157,8 @@ TYPED_TEST(Fill, AllocatesNothingAndFencesOnlyItsInstanceOnceWarm) {
 TEST(Fill, PlansInLessMemoryThanItsGhostsTake) {
   auto const layout = tile(Box<3>{{}, {128, 128, 128}}, 16, world().size(), periodic);
   Field<double, 3> const u(DefaultExec{}, "u", layout, world().rank(), {.ghosts = 2});
-  ExchangeCost const cost = Halo(world(), layout, {.ghosts = 2}).prepare(DefaultExec{}, u);
+  ExchangeCost const cost =
+      Halo(world(), layout, {.ghosts = 2}).prepare(DefaultExec{}, Operation::fill, u);
   EXPECT_THAT(world().sum(cost.memory), testing::AllOf(testing::Gt(0), testing::Lt(8 * 1'998'848)));
 }
 

@@ -1,6 +1,6 @@
 // Small fills whose results are written out, of kinds that other libraries have got wrong.
 
-#include "reference.hpp"
+#include "support/reference.hpp"
 
 namespace selvage::test {
 namespace {

@@ -1,5 +1,5 @@
-#include "reference.hpp"
 #include "support/mpi_calls.hpp"
+#include "support/reference.hpp"
 
 #ifdef SELVAGE_ENABLE_MPI
 

@@ -1,6 +1,6 @@
 // Fills of the kinds of array that applications have.
 
-#include "reference.hpp"
+#include "support/reference.hpp"
 
 namespace selvage::test {
 namespace {

@@ -28,8 +28,7 @@ void expect_table(std::istream& table, std::string const& prefix, std::string co
   int rows = 0;
   for (std::string line; std::getline(table, line);) {
     std::string const command = line.substr(0, line.find('\t'));
-    if (line.starts_with('#') || testing::Value(line, testing::ContainsRegex("sum|parity|anti")))
-      continue;
+    if (line.starts_with('#')) continue;
     tool::Report const report = run_command(command, prefix, folder);
     EXPECT_EQ(detail::concatenate(command, '\t', report.nonzero, '\t', report.checksum), line);
     EXPECT_EQ(report.wrong, 0) << command;
@@ -67,7 +66,7 @@ TEST(SelvageHalo, CountsTheTrafficOfAllRanks) {
 
 TEST(SelvageHalo, NoticesWrongCells) {
   auto const layout = tile(Box<1>{{0}, {4}}, 4, 1, periodic);
-  tool::Check<1> const check(layout, 0, {.ghosts = 1});
+  tool::Check<1> const check(layout, 0, {{.ghosts = 1}});
   std::array<double, 6> memory{};
   BoxView<double, 1> const data(memory.data(), layout.domain().grow(1));
   check.set({&data, 1});
@@ -93,6 +92,7 @@ TEST(SelvageHalo, RefusesBadInputOnEveryRank) {
            {"--boundary wall", "--boundary: \"wall\""},
            {"--components 0", "--components"},
            {"--op mean", "--op"},
+           {"--parity red", "--parity"},
            {"--coarsen 2", "--coarsen requires --layout"},
            {"--layout fixtures/Cell_H --grid 8", "excludes"},
            {"--layout fixtures/Cell_H --ghost 1,1,1", "the domain has 2 axes"},

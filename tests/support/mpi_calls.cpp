@@ -24,9 +24,29 @@ int MPI_Isend(void const* data, int count, MPI_Datatype type, int peer, int tag,
               MPI_Request* request) {
   if (watched != nullptr) {
     ++watched->sends_by_peer[peer];
+    ++watched->open_requests;
+    watched->bytes_sent += count;
     watched->highest_tag = std::max(watched->highest_tag, tag);
   }
   return PMPI_Isend(data, count, type, peer, tag, comm, request);
+}
+
+int MPI_Irecv(void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  if (watched != nullptr) ++watched->open_requests;
+  return PMPI_Irecv(data, count, type, peer, tag, comm, request);
+}
+
+int MPI_Wait(MPI_Request* request, MPI_Status* status) {
+  if (watched != nullptr && *request != MPI_REQUEST_NULL) --watched->open_requests;
+  return PMPI_Wait(request, status);
+}
+
+int MPI_Test(MPI_Request* request, int* done, MPI_Status* status) {
+  bool const open = *request != MPI_REQUEST_NULL;
+  int const code = PMPI_Test(request, done, status);
+  if (watched != nullptr && open && *done != 0) --watched->open_requests;
+  return code;
 }
 
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* duplicate) {

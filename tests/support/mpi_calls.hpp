@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 
@@ -11,6 +12,8 @@ struct MpiCalls {
   int highest_tag = 0;
   int duplicates = 0;
   int frees = 0;
+  int open_requests = 0;  ///< begun, less those seen to end
+  std::int64_t bytes_sent = 0;
 };
 
 MpiCalls mpi_calls_of(std::function<void()> const& work);

@@ -10,5 +10,6 @@
 #include <selvage/containers/layout.hpp>
 #include <selvage/containers/vector.hpp>
 #include <selvage/containers/wrap.hpp>
+#include <selvage/containers/wrap_factor.hpp>
 #include <selvage/containers/wrap_options.hpp>
 #include <selvage/core.hpp>

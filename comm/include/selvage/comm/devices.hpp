@@ -3,12 +3,13 @@
 // What can be said of devices only with MPI's help.
 
 #include <selvage/comm/communicator.hpp>
+#include <selvage/comm/options.hpp>
 #include <selvage/core/arenas.hpp>
 #include <selvage/core/device.hpp>
 
 #include <Kokkos_Core.hpp>
 
-#include <cstdint>
+#include <ostream>
 #include <string>
 
 namespace selvage {
@@ -28,16 +29,13 @@ struct DeviceUse {
 /// Collective.
 DeviceUse device_use(Communicator const& comm, DeviceInfo const& device);
 
-/// How messages of device data reach MPI.
-enum class Buffers : std::uint8_t {
-  automatic,  ///< as SELVAGE_BUFFERS says, and else direct if MPI says that it can take them
-  direct,     ///< in device memory
-  staged      ///< copied through pinned memory
-};
-
 struct BufferChoice {
   bool direct;
   std::string reason;
+
+  friend std::ostream& operator<<(std::ostream& out, BufferChoice const& choice) {
+    return out << (choice.direct ? "direct" : "staged") << ", because " << choice.reason;
+  }
 };
 
 /// Throws if `direct` is asked for and MPI says that it cannot read device memory.

@@ -1,41 +1,37 @@
 #pragma once
 
+#include <selvage/comm/boundary.hpp>
 #include <selvage/comm/communicator.hpp>
+#include <selvage/comm/detail/field_list.hpp>
 #include <selvage/comm/detail/kokkos_pack_engine.hpp>
+#include <selvage/comm/devices.hpp>
+#include <selvage/comm/packer.hpp>
 #include <selvage/comm/pattern.hpp>
 #include <selvage/comm/pending_exchange.hpp>
-#include <selvage/containers/field_ref.hpp>
 #include <selvage/containers/layout.hpp>
-#include <selvage/containers/wrap.hpp>
+#include <selvage/core/parallel_for.hpp>
 
-#include <array>
-#include <concepts>
 #include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <type_traits>
+#include <typeindex>
+#include <vector>
 
 namespace selvage {
 namespace detail {
 
-template <class T>
-concept FieldLike = StridedView<T> || std::convertible_to<T const&, FieldRef>;
-
-/// Fields as separate arguments, or one contiguous range of FieldRefs.
-template <class... Args>
-concept FieldList = sizeof...(Args) > 0 &&
-                    ((FieldLike<Args> && ...) ||
-                     (sizeof...(Args) == 1 &&
-                      (std::convertible_to<Args const&, std::span<FieldRef const>> && ...)));
+enum class Regions : std::uint8_t { interior, rim, boundary };
 
 }  // namespace detail
 
 /// Exchanges the ghosts of fields on one layout.
 ///
 /// A field is a Field, the result of `wrap`, or a bare View whose index d is axis d and whose
-/// extents are this rank's one box plus the halo's ghosts. All ranks start a halo's exchanges in
-/// the same order, with like fields. Copies of a halo are the same halo, for one thread at a time.
+/// extents are this rank's one box plus the halo's ghosts. Any number travel in one message a peer,
+/// in order on `exec`. All ranks start a halo's exchanges in the same order, with like fields.
+/// Copies of a halo are the same halo, for one thread at a time.
 template <int Dim>
 class Halo {
  public:
@@ -48,32 +44,124 @@ class Halo {
   Halo& operator=(Halo const&) = default;
   ~Halo() = default;
 
-  /// Gives each ghost the value of the point that it stands for, in order on `exec`. Ghosts beyond
-  /// an open side or in a hole keep theirs. Any number of fields travel in one message a peer.
+  /// The same halo for some of its ghosts. A local call, whose plans are kept for the next.
+  Halo only(Selection const& selection) const;
+
+  /// Waits on `exec` for the pack, posts the messages, and starts what it can within this rank.
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::FieldList<Fields...>
+    requires detail::HaloFieldList<Fields...>
+  PendingExchange start(Exec const& exec, Operation operation, Fields const&... fields) const {
+    return start_erased(detail::erase_type(exec), operation, as_refs(fields...));
+  }
+
+  template <detail::ExecutionSpace Exec, class... Fields>
+  PendingExchange start_fill(Exec const& exec, Fields const&... fields) const {
+    return start(exec, Operation::fill, fields...);
+  }
+
+  template <detail::ExecutionSpace Exec, class... Fields>
+  PendingExchange start_sum(Exec const& exec, Fields const&... fields) const {
+    return start(exec, Operation::sum, fields...);
+  }
+
+  template <detail::ExecutionSpace Exec, class... Fields>
+  PendingExchange start_min(Exec const& exec, Fields const&... fields) const {
+    return start(exec, Operation::min, fields...);
+  }
+
+  template <detail::ExecutionSpace Exec, class... Fields>
+  PendingExchange start_max(Exec const& exec, Fields const&... fields) const {
+    return start(exec, Operation::max, fields...);
+  }
+
+  /// Gives each ghost the value of the point that it stands for. Ghosts beyond an open side or in a
+  /// hole keep theirs.
+  template <detail::ExecutionSpace Exec, class... Fields>
   void fill(Exec const& exec, Fields const&... fields) const {
     start_fill(exec, fields...).finish();
   }
 
-  /// Waits on `exec` for the pack, posts the messages, and launches the copies within this rank.
+  /// Adds each ghost to the point that it stands for, in an order that depends on the boxes alone.
+  /// Ghosts keep their values.
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::FieldList<Fields...>
-  PendingExchange start_fill(Exec const& exec, Fields const&... fields) const {
-    return start_erased(detail::erase_type(exec), as_refs(fields...));
+  void sum(Exec const& exec, Fields const&... fields) const {
+    start_sum(exec, fields...).finish();
   }
 
-  /// Does the planning and allocation that a first fill of such fields would, and moves no data.
-  /// Not collective.
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::FieldList<Fields...>
-  ExchangeCost prepare(Exec const& exec, Fields const&... fields) const {
-    return prepare_erased(detail::erase_type(exec), as_refs(fields...));
+  void min(Exec const& exec, Fields const&... fields) const {
+    start_min(exec, fields...).finish();
+  }
+
+  template <detail::ExecutionSpace Exec, class... Fields>
+  void max(Exec const& exec, Fields const&... fields) const {
+    start_max(exec, fields...).finish();
+  }
+
+  /// Gives all copies of each node that boxes share the same bits.
+  template <detail::ExecutionSpace Exec, class... Fields>
+    requires detail::HaloFieldList<Fields...>
+  void agree(Exec const& exec, Agreement how, Fields const&... fields) const {
+    agree_erased(detail::erase_type(exec), how, as_refs(fields...));
+  }
+
+  /// Sets the ghosts beyond open sides in one launch, as if axis by axis from axis 0. It follows a
+  /// fill, whose ghosts it may read, and does not communicate.
+  template <detail::ExecutionSpace Exec, class... Fields>
+    requires detail::HaloFieldList<Fields...>
+  void set_boundaries(Exec const& exec, std::vector<BoundaryRule> const& rules,
+                      Fields const&... fields) const {
+    set_boundaries_erased(detail::erase_type(exec), rules, as_refs(fields...));
+  }
+
+  /// Calls `function(i, j, …, tag)` for each of those ghosts.
+  template <detail::IndexOrder Order = Kokkos::LayoutLeft, detail::ExecutionSpace Exec,
+            class Function>
+  void for_each_boundary_ghost(Exec const& exec, Function const& function,
+                               PerAxis<Centring, Dim> const& centring = {}) const {
+    parallel_for("selvage::Halo::boundaries", exec, boundary<Order>(exec, centring), function);
+  }
+
+  // Cached lists of RegionTags, which loop in `Order`.
+
+  /// The own points whose stencil, as wide as the ghosts, reads no ghost.
+  template <detail::IndexOrder Order = Kokkos::LayoutLeft, detail::ExecutionSpace Exec>
+  auto interior(Exec const& exec, PerAxis<Centring, Dim> const& centring = {}) const {
+    return tags<Order>(exec, detail::Regions::interior, centring);
+  }
+
+  /// The other own points.
+  template <detail::IndexOrder Order = Kokkos::LayoutLeft, detail::ExecutionSpace Exec>
+  auto rim(Exec const& exec, PerAxis<Centring, Dim> const& centring = {}) const {
+    return tags<Order>(exec, detail::Regions::rim, centring);
+  }
+
+  /// The ghosts beyond open sides.
+  template <detail::IndexOrder Order = Kokkos::LayoutLeft, detail::ExecutionSpace Exec>
+  auto boundary(Exec const& exec, PerAxis<Centring, Dim> const& centring = {}) const {
+    return tags<Order>(exec, detail::Regions::boundary, centring);
+  }
+
+  /// Does the planning and allocation that a first exchange of such fields would, and moves no
+  /// data. Not collective.
+  template <detail::ExecutionSpace Exec, class... Fields>
+    requires detail::HaloFieldList<Fields...>
+  ExchangeCost prepare(Exec const& exec, Operation operation, Fields const&... fields) const {
+    return prepare_erased(detail::erase_type(exec), operation, as_refs(fields...));
+  }
+
+  /// Plans anew each time, so keep the result. Not collective.
+  template <detail::ExecutionSpace Exec, class... Fields>
+    requires detail::HaloFieldList<Fields...>
+  Packer packer(Exec const& exec, Operation operation, Fields const&... fields) const {
+    return packer_erased(detail::erase_type(exec), operation, as_refs(fields...));
   }
 
   Communicator const& communicator() const;
   Layout<Dim> const& layout() const;
   HaloOptions<Dim> const& options() const;
+  /// How messages of device data travel, and why.
+  BufferChoice const& buffers() const;
 
   /// This rank's copies for fields of one centring.
   Pattern<Dim> const& pattern(PerAxis<Centring, Dim> const& centring = {}) const;
@@ -81,29 +169,48 @@ class Halo {
  private:
   class State;
 
-  template <detail::FieldLike... Fields>
-  std::array<FieldRef, sizeof...(Fields)> as_refs(Fields const&... fields) const {
-    return {as_ref(fields)...};
+  template <class... Fields>
+  auto as_refs(Fields const&... fields) const {
+    return detail::as_refs(described(fields)...);
   }
 
-  static std::span<FieldRef const> as_refs(std::span<FieldRef const> fields) { return fields; }
+  template <class Field>
+  decltype(auto) described(Field const& field) const {
+    if constexpr (detail::StridedView<Field>) {
+      static_assert(Field::rank() == Dim, "a bare View has one index an axis; use selvage::wrap");
+      return wrap_bare(field.data(), detail::describe(field),
+                       detail::space_info<typename Field::memory_space>(),
+                       [&field] { return std::string(field.label()); });
+    } else {
+      return (field);
+    }
+  }
 
-  static FieldRef as_ref(FieldRef const& field) { return field; }
-
-  template <detail::StridedView View>
-  FieldRef as_ref(View const& view) const {
-    static_assert(View::rank() == Dim, "a bare View has one index an axis; use selvage::wrap");
-    return wrap_bare(view.data(), detail::describe(view),
-                     detail::space_info<typename View::memory_space>(),
-                     [&view] { return std::string(view.label()); });
+  template <class Order, class Exec>
+  auto tags(Exec const& exec, detail::Regions kind, PerAxis<Centring, Dim> const& centring) const {
+    using List = TagList<RegionTag<Dim>, typename Exec::memory_space, Order>;
+    std::shared_ptr<void>& cached = cached_tags(typeid(List), kind, centring);
+    if (!cached) cached = std::make_shared<List>(exec, regions(kind, centring));
+    return *static_cast<List*>(cached.get());
   }
 
   FieldRef wrap_bare(void* data, detail::ViewInfo const& view, detail::SpaceInfo const& space,
                      std::function<std::string()> const& label) const;
-  PendingExchange start_erased(detail::ExecRef exec, std::span<FieldRef const> fields) const;
-  ExchangeCost prepare_erased(detail::ExecRef exec, std::span<FieldRef const> fields) const;
+  std::shared_ptr<void>& cached_tags(std::type_index list, detail::Regions kind,
+                                     PerAxis<Centring, Dim> const& centring) const;
+  std::vector<RegionTag<Dim>> regions(detail::Regions kind,
+                                      PerAxis<Centring, Dim> const& centring) const;
+
+  using Refs = std::span<FieldRef const>;
+  PendingExchange start_erased(detail::ExecRef exec, Operation operation, Refs fields) const;
+  ExchangeCost prepare_erased(detail::ExecRef exec, Operation operation, Refs fields) const;
+  Packer packer_erased(detail::ExecRef exec, Operation operation, Refs fields) const;
+  void agree_erased(detail::ExecRef exec, Agreement how, Refs fields) const;
+  void set_boundaries_erased(detail::ExecRef exec, std::vector<BoundaryRule> const& rules,
+                             Refs fields) const;
 
   std::shared_ptr<State> state_;
+  int selection_ = 0;
 };
 
 }  // namespace selvage

@@ -1,32 +1,43 @@
 #pragma once
 
+#include <selvage/comm/options.hpp>
+#include <selvage/comm/selection.hpp>
 #include <selvage/containers/centring.hpp>
 #include <selvage/containers/layout.hpp>
 #include <selvage/core/box.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
-#include <type_traits>
 #include <vector>
 
 namespace selvage {
+namespace detail {
 
-/// Which ghosts a halo exchanges.
 template <int Dim>
-struct HaloOptions {
-  Ghosts<Dim> ghosts{};
-  /// Leaves out edges and corners: the ghosts outside their box along more than one axis.
-  bool faces_only = false;
-};
+constexpr PerAxis<std::int8_t, Dim> same_axes() {
+  PerAxis<std::int8_t, Dim> axes;
+  for (int d = 0; d < Dim; ++d) axes[d] = static_cast<std::int8_t>(d);
+  return axes;
+}
 
-/// A region of one box that goes to an equal region of another, or of the same one.
+}  // namespace detail
+
+/// A region of one box that goes to a region of another, or of the same one.
 template <int Dim>
 struct RegionCopy {
   int source;       ///< a box's id
   int destination;  ///< likewise
   Box<Dim> source_region;
   Box<Dim> destination_region;
-  Point<Dim> wraps;  ///< how many domain lengths the destination lies above the source
+  /// How many domain lengths the destination lies above the source: the power of a wrap factor.
+  Point<Dim> wraps{};
+  /// For each axis of the destination, the source's axis that runs along it…
+  PerAxis<std::int8_t, Dim> source_axes = detail::same_axes<Dim>();
+  /// …and whether that runs from its high end.
+  PerAxis<bool, Dim> reversed{};
+  /// Takes every `step`th point along each axis, from the destination's low corner.
+  std::uint8_t step = 1;
 
   friend bool operator==(RegionCopy const&, RegionCopy const&) = default;
 };
@@ -40,30 +51,51 @@ struct PeerCopies {
 
 /// Which region goes where, as far as one rank takes part. It needs neither MPI nor a running
 /// Kokkos, so any process can build any rank's.
+///
+/// A node that several boxes hold belongs to the one with the lowest id, and in it to the low side.
 template <int Dim>
 class Pattern {
  public:
   /// The copies that give each ghost the value of the point that it stands for, if a box has it.
-  ///
-  /// A node that several boxes share comes from the one with the lowest id.
   static Pattern halo(Layout<Dim> const& layout, int rank, HaloOptions<Dim> const& options,
-                      PerAxis<Centring, Dim> const& centring = {});
+                      PerAxis<Centring, Dim> const& centring = {}, Selection const& selection = {});
 
-  Layout<Dim> const& layout() const { return layout_; }
+  /// The copies from each shared node's owner to the other boxes that hold it.
+  static Pattern shared_nodes(Layout<Dim> const& layout, int rank,
+                              PerAxis<Centring, Dim> const& centring);
+
+  /// The copies from the boxes of one layout to those of another, wherever both have points.
+  static Pattern between(Layout<Dim> const& from, Layout<Dim> const& to, int rank,
+                         PerAxis<Centring, Dim> const& centring = {});
+
+  /// Your own copies. Those in which `rank` takes no part are dropped, so the list may be global.
+  /// No point may be written twice, or be both read and written.
+  static Pattern from_copies(Layout<Dim> const& layout, int rank,
+                             std::span<RegionCopy<Dim> const> copies);
+
+  /// Every copy turned round, as a sum runs them.
+  Pattern reversed() const;
+
+  Layout<Dim> const& source_layout() const { return source_layout_; }
+  Layout<Dim> const& destination_layout() const { return destination_layout_; }
   int rank() const { return rank_; }
 
   std::span<RegionCopy<Dim> const> local() const { return local_; }
   /// By rising peer.
   std::span<PeerCopies<Dim> const> sends() const { return sends_; }
   std::span<PeerCopies<Dim> const> receives() const { return receives_; }
+  /// All three in one list, for adding to.
+  std::vector<RegionCopy<Dim>> copies() const;
 
   /// The memory that the copies take.
   std::size_t bytes() const;
 
  private:
-  Pattern(Layout<Dim> const& layout, int rank, std::vector<RegionCopy<Dim>> copies);
+  Pattern(Layout<Dim> const& from, Layout<Dim> const& to, int rank,
+          std::vector<RegionCopy<Dim>> copies);
 
-  Layout<Dim> layout_;
+  Layout<Dim> source_layout_;
+  Layout<Dim> destination_layout_;
   int rank_;
   std::vector<RegionCopy<Dim>> local_;
   std::vector<PeerCopies<Dim>> sends_;

@@ -15,6 +15,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,6 +27,11 @@ struct FieldOptions {
   Ghosts<Dim> ghosts{};
   int components = 1;
   PerAxis<Centring, Dim> centring{};
+
+  /// The most ghosts to exchange, for a field that needs fewer than the halo's.
+  std::optional<Ghosts<Dim>> exchanged{};
+
+  std::vector<WrapFactor> factors{};
 };
 
 /// All of one rank's boxes with their ghosts, in one allocation that starts out zero.
@@ -56,7 +62,7 @@ class Field {
     storage->data = Kokkos::View<T*, Kokkos::Device<Exec, MemorySpace>>(
         Kokkos::view_alloc(exec, label), elements);
     storage->info = std::make_shared<detail::FieldInfo>(
-        detail::FieldInfo{label, detail::space_info<MemorySpace>(), storage->shape()});
+        detail::FieldInfo{label, detail::space_info<MemorySpace>(), storage->shape(subject)});
     storage_ = detail::UntilFinalize(std::move(storage));
   }
 
@@ -129,11 +135,15 @@ class Field {
       return elements;
     }
 
-    detail::FieldShape shape() const {
+    detail::FieldShape shape(std::string const& subject) const {
       constexpr std::int64_t bytes = sizeof(T);
       auto result = detail::shape_on<Dim>(boxes, options.ghosts, options.centring);
       result.element = detail::element_of<T>();
       result.components[0].count = options.components;
+      detail::set_exchange_options(result, subject, options.components, options.exchanged,
+                                   options.factors);
+      for (int level = 0; level < Dim; ++level)
+        result.axis_order[level] = detail::axis_at<Order, Dim>(level);
       for (std::size_t slot = 0; slot < boxes.size(); ++slot) {
         BoxView<T, Dim, Order> const view(nullptr, stored(slot));
         detail::Placement placement{offsets[slot] * bytes, {}, {view.component_stride() * bytes}};

@@ -35,6 +35,15 @@ ViewInfo describe(View const& view) {
   return info;
 }
 
+template <StridedView View>
+WrappedViews with_type_of(WrappedViews wrapped) {
+  using Order = typename View::array_layout;
+  wrapped.index_order = int{std::is_same_v<Order, Kokkos::LayoutLeft>} -
+                        int{std::is_same_v<Order, Kokkos::LayoutRight>};
+  wrapped.rank = View::rank();
+  return wrapped;
+}
+
 inline std::string naming_view(char const* call, std::string const& label) {
   return std::string(call) + ": View \"" + label + '"';
 }
@@ -53,8 +62,9 @@ FieldRef wrap(Exec const& /*exec*/, Layout<Dim> const& layout, int rank, View co
   return detail::FieldAccess::make(
       view.data(), std::make_shared<detail::FieldInfo>(detail::FieldInfo{
                        view.label(), detail::space_info<typename View::memory_space>(),
-                       detail::shape_of<Dim>({info.element, {&info, 1}, false, subject},
-                                             layout.boxes_of(rank), options)}));
+                       detail::shape_of<Dim>(
+                           detail::with_type_of<View>({info.element, {&info, 1}, false, subject}),
+                           layout.boxes_of(rank), options)}));
 }
 
 /// Describes one View for each box of `rank`, by slot. Their addresses are uploaded on `exec`, so
@@ -81,8 +91,10 @@ FieldRef wrap(Exec const& exec, Layout<Dim> const& layout, int rank, Views const
 
   auto const info = std::make_shared<detail::FieldInfo>(detail::FieldInfo{
       label(0), detail::space_info<MemorySpace>(),
-      detail::shape_of<Dim>({detail::element_of<typename View::value_type>(), infos, true, subject},
-                            layout.boxes_of(rank), options)});
+      detail::shape_of<Dim>(
+          detail::with_type_of<View>(
+              {detail::element_of<typename View::value_type>(), infos, true, subject}),
+          layout.boxes_of(rank), options)});
   info->addresses = detail::UntilFinalize(std::make_shared<std::shared_ptr<std::byte* const>>(
       detail::upload<MemorySpace>(exec, "selvage::wrap::addresses", std::move(addresses))));
   return detail::FieldAccess::make(nullptr, info);

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <selvage/containers/centring.hpp>
+#include <selvage/containers/wrap_factor.hpp>
 #include <selvage/core/point.hpp>
 
 #include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,6 +37,11 @@ struct WrapOptions {
 
   /// Each box's index along `b`. Needed when that axis is longer than the number of boxes.
   std::vector<int> slots{};
+
+  /// The most ghosts to exchange, for a field that needs fewer than the halo's.
+  std::optional<Ghosts<Dim>> exchanged{};
+
+  std::vector<WrapFactor> factors{};
 };
 
 }  // namespace selvage

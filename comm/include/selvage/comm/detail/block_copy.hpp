@@ -12,6 +12,36 @@ inline constexpr int fields_per_launch = 16;
 /// Stands for the message buffer where a box's slot is expected.
 inline constexpr int in_buffer = -1;
 
+/// `copy` moves bytes. The others work on scalars, and all but the last two first multiply the
+/// source by the block's constant, if it has one.
+enum class Op : std::uint8_t { copy, assign, add, min, max, set_to_constant, divide_by_constant };
+
+/// The scalar type of a block's destination, and of its source where that differs.
+enum class Scalars : std::uint8_t {
+  i8,
+  i16,
+  i32,
+  i64,
+  u8,
+  u16,
+  u32,
+  u64,
+  f32,
+  f64,
+  c32,
+  c64,
+  f32_from_f64,
+  c32_from_c64,
+  f64_from_f32,
+  c64_from_c32
+};
+
+struct Action {
+  Op op = Op::copy;
+  Scalars scalars{};
+  std::uint16_t constant = 0;  ///< an index into the program's constants, or 0 for none
+};
+
 /// The pack engine's tag: contiguous rows, repeated along three more levels. Offsets and strides
 /// are in bytes.
 ///
@@ -23,17 +53,32 @@ struct BlockCopy {
   std::int64_t from;
   int to_strides[3];
   int from_strides[3];
-  Point<4> extents;  ///< the first counts units of `1 << unit_shift` bytes
+  Point<4> extents;  ///< the first counts units of `1 << to_shift` and `1 << from_shift` bytes
   int mirror_to;     ///< relative to `from`
   int mirror_from;   ///< relative to `to`
   int to_slot;
   int from_slot;
-  std::uint8_t field;
-  std::uint8_t unit_shift;
-  bool mirrored;
+  Action action;
+  std::uint8_t to_field;
+  std::uint8_t from_field;
+  std::uint8_t to_shift;
+  std::uint8_t from_shift : 6;
+  bool mirrored : 1;
+  bool follows : 1;  ///< it has the destination of the block before it, and must run after that
 
   KOKKOS_FUNCTION Box<4> box() const { return {{}, extents}; }
   double weight() const { return mirrored ? 0.5 : 0.3; }
+};
+
+/// The tag of a launch in which some blocks do arithmetic: a block, and those that follow it. The
+/// same thread takes a point through them all, so a sum needs no atomics.
+struct BlockGroup {
+  int first;
+  int count;
+  Point<4> extents;
+
+  KOKKOS_FUNCTION Box<4> box() const { return {{}, extents}; }
+  double weight() const { return 0.5 * count; }
 };
 
 }  // namespace selvage::detail

@@ -32,10 +32,10 @@ struct Ends {
 
   KOKKOS_FORCEINLINE_FUNCTION Ends(Addresses const& addresses, BlockCopy const& block,
                                    Point<4> const& corner)
-      : to(addresses.of(block.field, block.to_slot) + block.to),
-        from(addresses.of(block.field, block.from_slot) + block.from) {
-    to += std::int64_t{corner[0]} << block.unit_shift;
-    from += std::int64_t{corner[0]} << block.unit_shift;
+      : to(addresses.of(block.to_field, block.to_slot) + block.to),
+        from(addresses.of(block.from_field, block.from_slot) + block.from) {
+    to += std::int64_t{corner[0]} << block.to_shift;
+    from += std::int64_t{corner[0]} << block.from_shift;
     for (int level = 1; level < 4; ++level) {
       to += std::int64_t{corner[level]} * block.to_strides[level - 1];
       from += std::int64_t{corner[level]} * block.from_strides[level - 1];
@@ -53,7 +53,7 @@ struct alignas(Bytes) Word {
 
 template <int Bytes>
 KOKKOS_FUNCTION void copy_words(Ends ends, BlockCopy const& block, Point<4> extents, Lane lane) {
-  extents[0] = (extents[0] << block.unit_shift) / Bytes;
+  extents[0] = (extents[0] << block.to_shift) / Bytes;
   auto const word = [](std::byte* address) { return reinterpret_cast<Word<Bytes>*>(address); };
   walk_in_lanes<Kokkos::LayoutLeft>(Box<4>{{}, extents}, lane, [&](Point<4> const& at) {
     std::byte* to = ends.to + std::int64_t{at[0]} * Bytes;
@@ -73,7 +73,7 @@ KOKKOS_INLINE_FUNCTION void copy_in_lanes(Addresses const& addresses, BlockCopy 
   Ends const ends(addresses, block, part.lo);
   auto bits = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(ends.to) |
                                     reinterpret_cast<std::uintptr_t>(ends.from));
-  bits |= (part.extent(0) << block.unit_shift) | block.mirror_to | block.mirror_from;
+  bits |= (part.extent(0) << block.to_shift) | block.mirror_to | block.mirror_from;
   for (int level = 0; level < 3; ++level)
     bits |= block.to_strides[level] | block.from_strides[level];
 
@@ -83,7 +83,7 @@ KOKKOS_INLINE_FUNCTION void copy_in_lanes(Addresses const& addresses, BlockCopy 
   copy_words<1>(ends, block, part.extents(), lane);
 }
 
-/// The one kernel that packs, unpacks and copies within a rank.
+/// The kernel of a stage that only moves bytes: a pack, an unpack, or copies within a rank.
 template <Mapping How>
 struct CopyKernel {
   Addresses addresses;

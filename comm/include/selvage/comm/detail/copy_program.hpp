@@ -1,22 +1,18 @@
 #pragma once
 
 #include <selvage/comm/detail/block_copy.hpp>
-#include <selvage/comm/pattern.hpp>
-#include <selvage/containers/detail/field_shape.hpp>
 
+#include <complex>
 #include <cstdint>
-#include <span>
+#include <string>
 #include <vector>
 
 namespace selvage::detail {
 
-/// A message starts with its signature. Its fields follow, each on a boundary of as many bytes.
-inline constexpr std::int64_t message_header_bytes = 16;
-
 struct Message {
   int peer = 0;
   std::int64_t offset = 0;  ///< in the buffer
-  std::int64_t bytes = 0;
+  std::int64_t bytes = 0;   ///< with its header
   /// A digest of what the message holds and in which order. Both ends must come to the same one.
   std::uint64_t signature = 0;
 };
@@ -33,21 +29,14 @@ using Launches = std::vector<std::vector<BlockCopy>>;
 
 /// Patterns turned into offsets and strides for a particular list of fields.
 struct CopyProgram {
-  Launches pack;
-  Launches local;
-  Launches unpack;
-  Messages sends;
-  Messages receives;
+  Launches pack{};
+  Launches local{};
+  Launches unpack{};
+  Messages sends{};
+  Messages receives{};
+  std::vector<std::complex<double>> constants{1.0};
+  /// The operation and the fields in words, the same on all ranks that exchange messages.
+  std::string description{};
 };
-
-template <int Dim>
-struct PatternedField {
-  Pattern<Dim> const* pattern;
-  FieldShape const* shape;
-};
-
-/// All the patterns are one rank's, on one layout.
-template <int Dim>
-CopyProgram compile(std::span<PatternedField<Dim> const> fields);
 
 }  // namespace selvage::detail

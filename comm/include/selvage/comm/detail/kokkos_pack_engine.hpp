@@ -1,113 +1,118 @@
 #pragma once
 
-#include <selvage/comm/detail/copy_kernel.hpp>
 #include <selvage/comm/detail/message_buffer.hpp>
 #include <selvage/comm/detail/pack_engine.hpp>
-#include <selvage/core/detail/spaces.hpp>
-#include <selvage/core/for_each_chunk.hpp>
+#include <selvage/comm/detail/stage.hpp>
 
-#include <Kokkos_Core.hpp>
-
-#include <algorithm>
+#include <cstring>
 #include <memory>
-#include <string>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace selvage::detail {
 
 template <class Exec>
 class KokkosPackEngine final : public PackEngine {
-  using MemorySpace = typename Exec::memory_space;
-  using Blocks = TagList<BlockCopy, MemorySpace>;
-
  public:
   struct Tables {
-    std::vector<Blocks> pack;
-    std::vector<Blocks> local;
-    std::vector<Blocks> unpack;
+    Stage<Exec> pack;
+    Stage<Exec> local;
+    Stage<Exec> unpack;
     std::size_t outbox_bytes;
     std::size_t inbox_bytes;
   };
 
   static std::unique_ptr<PackEngine> make(void const* exec, CopyProgram&& program) {
-    auto const upload = [&](Launches launches) {
-      std::vector<Blocks> lists;
-      for (auto& blocks : launches) lists.emplace_back(instance(exec), std::move(blocks));
-      return lists;
+    auto const stage = [&](char const* label, Launches& launches) {
+      return Stage<Exec>(instance(exec), label, std::move(launches), program.constants);
     };
     return std::make_unique<KokkosPackEngine>(
-        instance(exec), Tables{upload(std::move(program.pack)), upload(std::move(program.local)),
-                               upload(std::move(program.unpack)),
+        instance(exec), Tables{stage("selvage::Exchange::pack", program.pack),
+                               stage("selvage::Exchange::copy", program.local),
+                               stage("selvage::Exchange::unpack", program.unpack),
                                static_cast<std::size_t>(program.sends.buffer_bytes),
                                static_cast<std::size_t>(program.receives.buffer_bytes)});
   }
 
-  KokkosPackEngine(Exec const& exec, Tables tables)
-      : exec_(exec),
-        tables_(std::move(tables)),
-        outbox_(exec, "selvage::Exchange::outbox", tables_.outbox_bytes, false),
-        inbox_(exec, "selvage::Exchange::inbox", tables_.inbox_bytes, false) {}
+  KokkosPackEngine(Exec const& exec, Tables tables) : exec_(exec), tables_(std::move(tables)) {}
 
   std::unique_ptr<PackEngine> twin(void const* exec) const override {
     return std::make_unique<KokkosPackEngine>(instance(exec), tables_);
   }
 
-  void pack(void const* exec, std::span<FieldRef const> fields) override {
+  void allocate_buffers(bool direct) override {
+    outbox_ = {exec_, "selvage::Exchange::outbox", tables_.outbox_bytes, direct};
+    inbox_ = {exec_, "selvage::Exchange::inbox", tables_.inbox_bytes, direct};
+  }
+
+  void pack(void const* exec, Fields fields) override {
     if (!(instance(exec) == exec_)) {
       wait_for_buffers();
       exec_ = instance(exec);
     }
-    launch("selvage::Exchange::pack", tables_.pack, outbox_, fields);
+    tables_.pack.run(exec_, fields, outbox_.for_kernel(exec_));
     outbox_.stage_out(exec_);
     wait_for_buffers();
   }
 
-  void copy_local(std::span<FieldRef const> fields) override {
-    launch("selvage::Exchange::copy", tables_.local, outbox_, fields);
+  void copy_local(Fields fields) override { tables_.local.run(exec_, fields, nullptr); }
+
+  void unpack(Fields fields) override {
+    inbox_.stage_in(exec_);
+    tables_.unpack.run(exec_, fields, inbox_.for_kernel(exec_));
   }
 
-  void unpack(std::span<FieldRef const> fields) override {
-    inbox_.stage_in(exec_);
-    launch("selvage::Exchange::unpack", tables_.unpack, inbox_, fields);
+  void pack_into(void const* erased, Fields fields, std::byte* buffer, Location where) override {
+    Exec const& exec = instance(erased);
+    if (where == Location::device || host_reaches_device)
+      return tables_.pack.run(exec, fields, buffer);
+    Allocation const packed(exec, device_arena(exec), "selvage::Packer::outbox",
+                            tables_.outbox_bytes);
+    tables_.pack.run(exec, fields, packed.data());
+    copy_to_host_async(exec, buffer, packed.data(), tables_.outbox_bytes);
+  }
+
+  void unpack_from(void const* erased, Fields fields, std::byte const* buffer,
+                   Location where) override {
+    Exec const& exec = instance(erased);
+    tables_.local.run(exec, fields, nullptr);
+    if (where == Location::device || host_reaches_device)
+      return tables_.unpack.run(exec, fields, const_cast<std::byte*>(buffer));
+    Allocation const packed(exec, device_arena(exec), "selvage::Packer::inbox",
+                            tables_.inbox_bytes);
+    copy_to_device_async(exec, packed.data(), buffer, tables_.inbox_bytes);
+    tables_.unpack.run(exec, fields, packed.data());
   }
 
   std::byte* outbox() const override { return outbox_.for_mpi(); }
   std::byte* inbox() const override { return inbox_.for_mpi(); }
+  bool host_reaches_buffers() const override { return runs_on_host<Exec> || inbox_.is_staged(); }
+
+  void write_outbox(std::int64_t offset, std::span<std::byte const> bytes) override {
+    copy_to_device(exec_, outbox_.for_kernel(exec_) + offset, bytes.data(), bytes.size());
+  }
+
+  void read_inbox(std::int64_t offset, std::span<std::byte> bytes) const override {
+    if (!host_reaches_buffers())
+      return copy_to_host(exec_, bytes.data(), inbox() + offset, bytes.size());
+    std::memcpy(bytes.data(), inbox() + offset, bytes.size());
+  }
 
   std::size_t bytes() const override {
-    std::size_t total = outbox_.bytes() + inbox_.bytes();
-    for (auto const* stage : {&tables_.pack, &tables_.local, &tables_.unpack})
-      for (Blocks const& blocks : *stage) total += tables_of(blocks).bytes;
-    return total;
+    return outbox_.bytes() + inbox_.bytes() + tables_.pack.bytes() + tables_.local.bytes() +
+           tables_.unpack.bytes();
   }
 
  private:
+  static constexpr bool host_reaches_device =
+      can_reach<Kokkos::HostSpace, typename Exec::memory_space>;
+
   static Exec const& instance(void const* exec) { return *static_cast<Exec const*>(exec); }
 
   // MPI sees no streams: the pack must have ended, and so must the previous exchange's unpack.
   void wait_for_buffers() const {
     if (!is_blocking<Exec> && outbox_.bytes() + inbox_.bytes() > 0)
       exec_.fence("selvage::Exchange::buffers");
-  }
-
-  void launch(char const* label, std::vector<Blocks> const& stage, MessageBuffer const& buffer,
-              std::span<FieldRef const> fields) const {
-    for (Blocks const& blocks : stage) {
-      auto const own = fields.first(std::min<std::size_t>(fields.size(), fields_per_launch));
-      fields = fields.subspan(own.size());
-      if (blocks.empty()) continue;
-      CopyKernel<Blocks::mapping> kernel{{.buffer = buffer.for_kernel(exec_)}};
-      for (std::size_t f = 0; f < own.size(); ++f) {
-        auto const* const table = FieldAccess::info(own[f])->addresses.get();
-        kernel.addresses.fields[f] = FieldAccess::data(own[f]);
-        if (table == nullptr) continue;
-        kernel.addresses.fields[f] = static_cast<void const*>(table->get());
-        kernel.addresses.tables |= 1U << f;
-      }
-      for_each_chunk(label, exec_, blocks, kernel);
-    }
   }
 
   Exec exec_;

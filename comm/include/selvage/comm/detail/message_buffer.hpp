@@ -11,6 +11,8 @@ namespace selvage::detail {
 /// Memory that kernels pack and MPI sends: one allocation, or a device's with a pinned copy.
 class MessageBuffer {
  public:
+  MessageBuffer() = default;
+
   template <class Exec>
   MessageBuffer(Exec const& exec, char const* label, std::size_t bytes, bool direct)
       : bytes_(bytes) {
@@ -42,7 +44,7 @@ class MessageBuffer {
   }
 
  private:
-  std::size_t bytes_;
+  std::size_t bytes_ = 0;
   Allocation device_;
   Allocation pinned_;
 };

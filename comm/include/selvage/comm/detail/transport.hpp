@@ -40,6 +40,8 @@ struct Route {
   std::vector<Parcel> receives;
   /// MPI counts are `int`, so a longer parcel travels in parts.
   std::size_t longest_part = std::size_t{1} << 30U;
+  /// If positive, `wait` gives up after this many seconds, and names the peers that it waits for.
+  double patience = 0;
 };
 
 /// Moves the same parcels, one a peer each way, again and again.

@@ -13,6 +13,7 @@ namespace selvage::detail {
 
 template <class T>
 constexpr ScalarKind kind_of() {
+  if (std::is_same_v<T, bool> || sizeof(T) > sizeof(double)) return ScalarKind::unknown;
   if (std::is_floating_point_v<T>) return ScalarKind::real;
   if (std::is_signed_v<T>) return ScalarKind::signed_integer;
   return std::is_unsigned_v<T> ? ScalarKind::unsigned_integer : ScalarKind::unknown;
@@ -27,8 +28,9 @@ struct ScalarsOf {
 
 template <class T>
 struct ScalarsOf<Kokkos::complex<T>> {
-  static constexpr ScalarKind kind = ScalarKind::complex;
-  static constexpr std::size_t count = 1;
+  static constexpr bool known = kind_of<T>() == ScalarKind::real;
+  static constexpr ScalarKind kind = known ? ScalarKind::complex : ScalarKind::unknown;
+  static constexpr std::size_t count = known ? 1 : 2 * sizeof(T);
 };
 
 template <class T>

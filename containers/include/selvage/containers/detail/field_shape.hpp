@@ -1,12 +1,16 @@
 #pragma once
 
 #include <selvage/containers/centring.hpp>
+#include <selvage/containers/wrap_factor.hpp>
 #include <selvage/core/box.hpp>
 #include <selvage/core/detail/chunk_cutter.hpp>
 
 #include <array>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace selvage::detail {
@@ -37,6 +41,7 @@ struct ComponentRun {
   std::array<int, max_component_axes> first{};
   int count = 1;
   int step = 1;
+  int number = 0;  ///< of the first, as the user counts them
 
   friend bool operator==(ComponentRun const&, ComponentRun const&) = default;
 };
@@ -47,6 +52,10 @@ struct FieldShape {
   Element element;
   Ghosts<max_dimension> ghosts;
   PerAxis<Centring, max_dimension> centring;
+  Ghosts<max_dimension> exchanged = std::numeric_limits<int>::max();
+  std::vector<WrapFactor> factors{};
+  /// The axes by rising stride, as far as the type tells, so that a rank with no box knows it too.
+  std::array<int, max_dimension> axis_order{0, 1, 2, 3};
   bool one_view_a_box = false;
   std::vector<ComponentRun> components{ComponentRun{}};
   std::vector<Placement> placements;  ///< by slot
@@ -58,5 +67,12 @@ struct FieldShape {
 template <int Dim>
 FieldShape shape_on(std::span<Box<Dim> const> boxes, Ghosts<Dim> const& ghosts,
                     PerAxis<Centring, Dim> const& centring);
+
+/// Checks and records the options that Field and wrap share. The element must be set, and
+/// `components` is how many the field has, or 0 on a rank that cannot know.
+template <int Dim>
+void set_exchange_options(FieldShape& shape, std::string const& subject, std::int64_t components,
+                          std::optional<Ghosts<Dim>> const& exchanged,
+                          std::vector<WrapFactor> const& factors);
 
 }  // namespace selvage::detail

@@ -34,6 +34,10 @@ struct WrappedViews {
   std::function<std::string(std::size_t)> subject;
   /// What an error suggests when a View is larger than its box and ghosts.
   char const* advice = "state .origin, or the .ghosts and .centring that it has";
+  /// 1 for LayoutLeft, -1 for LayoutRight, and 0 where only the strides tell.
+  int index_order = 0;
+  /// For a range of no Views.
+  int rank = 0;
 };
 
 /// Works out where each box lies, and throws unless the Views have exactly one reading.

@@ -52,7 +52,9 @@ class TestField {
     ref_ = wrap(exec, layout, rank, views,
                 {.ghosts = options.ghosts,
                  .axes = std::string("xyzt", Dim) + 'c',
-                 .centring = options.centring});
+                 .centring = options.centring,
+                 .exchanged = options.exchanged,
+                 .factors = options.factors});
   }
 
   operator FieldRef() const { return ref_; }
@@ -80,6 +82,16 @@ class TestField {
               << testing::PrintToString(expected[index]);
     });
     return failure << '\n' << shown << " values differ, padding aside";
+  }
+
+  /// The sum over this rank's points of the product with other contents.
+  T dot(Contents<T, Dim> const& other) const {
+    auto const all = download(exec_, data_);
+    T sum{};
+    for_each_value([&](int id, Point<Dim> const& point, int c, std::int64_t index) {
+      sum += all[index] * other(id, point, c);
+    });
+    return sum;
   }
 
   /// Component 0 of one of this rank's boxes.

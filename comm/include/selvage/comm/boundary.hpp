@@ -1,0 +1,38 @@
+#pragma once
+
+#include <selvage/comm/selection.hpp>
+#include <selvage/core/box.hpp>
+
+#include <complex>
+#include <cstdint>
+#include <vector>
+
+namespace selvage {
+
+/// What the ghosts beyond an open side get. Reflections are about the side itself.
+enum class Condition : std::uint8_t { constant, zero_gradient, even, odd };
+
+/// A condition on some sides and components. Of several rules for one, the last counts.
+struct BoundaryRule {
+  Condition condition = Condition::zero_gradient;
+  std::complex<double> value = 0;  ///< for `constant`
+  AxisSet axes{};
+  Sides sides = Sides::both;
+  std::vector<int> components{};  ///< all, if empty
+
+  friend bool operator==(BoundaryRule const&, BoundaryRule const&) = default;
+};
+
+/// A region of one of this rank's boxes, in the domain's coordinates.
+template <int Dim>
+struct RegionTag {
+  int slot;
+  Box<Dim> region;
+  Box<Dim> own;  ///< the box's points, without ghosts
+  /// Along each axis, -1 or 1 if the region is beyond that open side of the domain, and else 0.
+  Point<Dim> beyond{};
+
+  KOKKOS_FUNCTION Box<Dim> box() const { return region; }
+};
+
+}  // namespace selvage

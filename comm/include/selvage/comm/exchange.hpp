@@ -1,0 +1,63 @@
+#pragma once
+
+#include <selvage/comm/communicator.hpp>
+#include <selvage/comm/detail/field_list.hpp>
+#include <selvage/comm/detail/kokkos_pack_engine.hpp>
+#include <selvage/comm/packer.hpp>
+#include <selvage/comm/pattern.hpp>
+#include <selvage/comm/pending_exchange.hpp>
+
+#include <memory>
+#include <span>
+
+namespace selvage {
+
+/// Runs a Pattern of your own within fields, for a topology that Halo lacks. Its rules are Halo's.
+template <int Dim>
+class Exchange {
+ public:
+  /// Collective. Throws on every rank unless what each sends is what another receives.
+  Exchange(Communicator const& comm, Pattern<Dim> const& pattern,
+           MessageOptions const& options = {});
+
+  // Moving copies, so that there is no empty state to check for.
+  Exchange(Exchange const&) = default;
+  Exchange& operator=(Exchange const&) = default;
+  ~Exchange() = default;
+
+  template <detail::ExecutionSpace Exec, class... Fields>
+    requires detail::FieldList<Fields...>
+  PendingExchange start(Exec const& exec, Operation operation, Fields const&... fields) const {
+    return start_erased(detail::erase_type(exec), operation, detail::as_refs(fields...));
+  }
+
+  /// Copies each source region to its destination.
+  template <detail::ExecutionSpace Exec, class... Fields>
+  void fill(Exec const& exec, Fields const&... fields) const {
+    start(exec, Operation::fill, fields...).finish();
+  }
+
+  /// Adds each destination region to its source.
+  template <detail::ExecutionSpace Exec, class... Fields>
+  void sum(Exec const& exec, Fields const&... fields) const {
+    start(exec, Operation::sum, fields...).finish();
+  }
+
+  template <detail::ExecutionSpace Exec, class... Fields>
+    requires detail::FieldList<Fields...>
+  Packer packer(Exec const& exec, Operation operation, Fields const&... fields) const {
+    return packer_erased(detail::erase_type(exec), operation, detail::as_refs(fields...));
+  }
+
+ private:
+  struct State;
+
+  PendingExchange start_erased(detail::ExecRef exec, Operation operation,
+                               std::span<FieldRef const> fields) const;
+  Packer packer_erased(detail::ExecRef exec, Operation operation,
+                       std::span<FieldRef const> fields) const;
+
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace selvage

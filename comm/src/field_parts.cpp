@@ -1,0 +1,100 @@
+#include "field_parts.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+namespace selvage::detail {
+namespace {
+
+std::vector<ComponentRun> each_component(FieldShape const& shape) {
+  std::vector<ComponentRun> singles;
+  for (ComponentRun const& run : shape.components) {
+    for (int i = 0; i < run.count; ++i) {
+      ComponentRun& single =
+          singles.emplace_back(ComponentRun{run.first, 1, 1, run.number + i * run.step});
+      single.first[0] += i * run.step;
+    }
+  }
+  return singles;
+}
+
+/// `run` with `single` added, if that keeps its steps equal.
+std::optional<ComponentRun> extended(ComponentRun run, ComponentRun const& single) {
+  if (!std::equal(run.first.begin() + 1, run.first.end(), single.first.begin() + 1))
+    return std::nullopt;
+  if (run.count == 1) run.step = single.first[0] - run.first[0];
+  if (single.first[0] - run.first[0] != std::int64_t{run.count++} * run.step) return std::nullopt;
+  return run;
+}
+
+Scalars scalars_of(ScalarKind kind, std::int64_t to_bytes, std::int64_t from_bytes) {
+  bool const real = kind == ScalarKind::real;
+  if (to_bytes < from_bytes) return real ? Scalars::f32_from_f64 : Scalars::c32_from_c64;
+  if (to_bytes > from_bytes) return real ? Scalars::f64_from_f32 : Scalars::c64_from_c32;
+  if (real) return to_bytes == sizeof(float) ? Scalars::f32 : Scalars::f64;
+  if (kind == ScalarKind::complex)
+    return to_bytes == 2 * sizeof(float) ? Scalars::c32 : Scalars::c64;
+  Scalars const smallest = kind == ScalarKind::signed_integer ? Scalars::i8 : Scalars::u8;
+  return static_cast<Scalars>(static_cast<int>(smallest) +
+                              std::countr_zero(static_cast<unsigned>(to_bytes)));
+}
+
+}  // namespace
+
+std::vector<Batch> batches_of(char const* call, FieldRef const& to, FieldRef const& from,
+                              std::span<int const> chosen,
+                              std::function<bool(int, int)> const& alike) {
+  // A field with no box on this rank has no say, since it may be an empty View.
+  bool const has_to = !shape_in(to).placements.empty();
+  bool const has_from = !shape_in(from).placements.empty();
+  if (!has_to && !has_from) return {};
+  auto const targets = each_component(shape_in(has_to ? to : from));
+  auto const sources = each_component(shape_in(has_from ? from : to));
+  if (targets.size() != sources.size())
+    fail(naming(call, to), " has ", targets.size(), " components, but \"", from.label(), "\" has ",
+         sources.size());
+  for (int const number : chosen)
+    if (!std::ranges::binary_search(targets, number, {}, &ComponentRun::number))
+      fail(naming(call, to), " has no component ", number, " to exchange");
+
+  std::vector<Batch> batches;
+  for (std::size_t c = 0; c < targets.size(); ++c) {
+    if (!chosen.empty() && std::ranges::find(chosen, targets[c].number) == chosen.end()) continue;
+    if (!batches.empty() && alike(batches.back().to.number, targets[c].number)) {
+      auto const longer_to = extended(batches.back().to, targets[c]);
+      auto const longer_from = extended(batches.back().from, sources[c]);
+      if (longer_to && longer_from) {
+        batches.back() = {*longer_to, *longer_from};
+        continue;
+      }
+    }
+    batches.push_back({targets[c], sources[c]});
+  }
+  return batches;
+}
+
+bool can_narrow(Element const& element) {
+  std::size_t const bytes = element.bytes / element.scalars;
+  return (element.kind == ScalarKind::real && bytes == sizeof(double)) ||
+         (element.kind == ScalarKind::complex && bytes == 2 * sizeof(double));
+}
+
+Action action_for(CopyProgram& program, Op op, Element const& element, End const& to,
+                  End const& from, std::complex<double> constant) {
+  bool const needs_constant = constant != 1.0 || op == Op::set_to_constant;
+  if (op == Op::assign && !needs_constant && to.scalar_bytes == from.scalar_bytes) return {};
+  Action action{op, scalars_of(element.kind, to.scalar_bytes, from.scalar_bytes)};
+  if (!needs_constant) return action;
+
+  auto& constants = program.constants;
+  auto const index =
+      std::find(constants.begin() + 1, constants.end(), constant) - constants.begin();
+  if (index > std::numeric_limits<std::uint16_t>::max())
+    fail("selvage: an exchange may use 65535 different factors and constants, and this has more");
+  if (index == std::ssize(constants)) constants.push_back(constant);
+  action.constant = static_cast<std::uint16_t>(index);
+  return action;
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,124 @@
+#pragma once
+
+// Sums, minima and maxima with no atomics. Destinations are cut into disjoint pieces, and each
+// takes its terms in an order that depends on the boxes alone, wherever they come from.
+
+#include "disjoint_pieces.hpp"
+#include "transfer_ends.hpp"
+
+#include <algorithm>
+#include <span>
+#include <tuple>
+#include <vector>
+
+namespace selvage::detail {
+
+template <int Dim>
+class OrderedSums {
+ public:
+  /// `arrivals` has the buffer's end for each batch of each received copy, in the pattern's order.
+  OrderedSums(CopyProgram& program, TransferEnds<Dim> const& ends, std::span<End const> arrivals,
+              Recipe const& recipe)
+      : program_(program), ends_(ends), recipe_(recipe) {
+    for (auto const& copy : ends.pattern.local()) inputs_.push_back({&copy, nullptr});
+    for (auto const& message : ends.pattern.receives()) {
+      for (auto const& copy : message.copies) {
+        inputs_.push_back({&copy, arrivals.data()});
+        arrivals = arrivals.subspan(ends.batches.size());
+      }
+    }
+  }
+
+  void append(std::span<int const> turns) && {
+    for (Input& input : inputs_) {
+      auto const& copy = *input.copy;
+      if (copy.step != inputs_[0].copy->step)
+        fail(recipe_.call, ": only a pattern whose copies have one step can be run backwards");
+      input.target = std::int64_t{turns[ends_.pattern.destination_layout().slot(copy.destination)]};
+      for (int d = 0; d < Dim; ++d) {
+        int const corner = copy.destination_region.lo[d];
+        input.target = input.target << 8U | (corner - copy.step * floor_divide(corner, copy.step));
+      }
+    }
+    std::ranges::sort(inputs_, {}, [](Input const& input) {
+      return std::tuple(input.target, input.copy->source,
+                        std::to_array(input.copy->wraps.coordinates),
+                        std::to_array(input.copy->source_region.lo.coordinates));
+    });
+    for (auto first = inputs_.begin(); first != inputs_.end();) {
+      auto const last = std::find_if(
+          first, inputs_.end(), [&](Input const& input) { return input.target != first->target; });
+      append_target({first, last});
+      first = last;
+    }
+  }
+
+ private:
+  struct Input {
+    RegionCopy<Dim> const* copy;
+    End const* arrivals;
+    /// The box along the curve, and which of its interleaved grids a stepped region is on.
+    std::int64_t target = 0;
+  };
+
+  void append_target(std::span<Input const> inputs) {
+    regions_.clear();
+    for (Input const& input : inputs) {
+      PerLoop const counts = ends_.counts(*input.copy, {});
+      Box<Dim>& region = regions_.emplace_back();
+      for (int d = 0; d < Dim; ++d) {
+        region.lo[d] = floor_divide(input.copy->destination_region.lo[d], input.copy->step);
+        region.hi[d] = region.lo[d] + static_cast<int>(counts[d]);
+      }
+    }
+    for (std::size_t b = 0; b < ends_.batches.size(); ++b) {
+      Batch const& batch = ends_.batches[b];
+      End const to = ends_.destination(*inputs[0].copy, batch);
+      whole_terms_.clear();
+      for (Input const& input : inputs) {
+        End const from =
+            input.arrivals != nullptr ? input.arrivals[b] : ends_.source(*input.copy, batch);
+        whole_terms_.push_back({from, action_for(program_, op(), ends_.element(), to, from,
+                                                 ends_.factor(*input.copy, batch))});
+      }
+      pieces_.for_each(regions_, [&](Box<Dim> const& piece, std::span<int const> covering) {
+        append_piece(moved(to, piece.lo - regions_[0].lo), piece, batch, covering);
+      });
+    }
+  }
+
+  void append_piece(End const& to, Box<Dim> const& piece, Batch const& batch,
+                    std::span<int const> covering) {
+    terms_.clear();
+    for (int const i : covering)
+      terms_.push_back(
+          {moved(whole_terms_[i].from, piece.lo - regions_[i].lo), whole_terms_[i].action});
+    if (recipe_.average)
+      terms_.push_back({to, action_for(program_, Op::divide_by_constant, ends_.element(), to, to,
+                                       static_cast<double>(covering.size() + 1))});
+    PerLoop counts{1, 1, 1, 1, batch.to.count};
+    for (int d = 0; d < Dim; ++d) counts[d] = piece.extent(d);
+    append_blocks(program_.unpack[ends_.to_field / fields_per_launch], to, counts, terms_);
+  }
+
+  static End moved(End end, Point<Dim> const& by) {
+    for (int d = 0; d < Dim; ++d) end.offset += by[d] * end.strides[d];
+    return end;
+  }
+
+  Op op() const {
+    if (recipe_.operation == Operation::sum) return Op::add;
+    return recipe_.operation == Operation::min ? Op::min : Op::max;
+  }
+
+  CopyProgram& program_;
+  TransferEnds<Dim> const& ends_;
+  Recipe const& recipe_;
+  std::vector<Input> inputs_;
+  std::vector<Box<Dim>> regions_;  // counted in steps
+  std::vector<Term> whole_terms_;
+  std::vector<Term> terms_;
+  DisjointPieces<Dim> pieces_;
+};
+
+}  // namespace selvage::detail
