@@ -29,6 +29,8 @@ class Bench {
  public:
   Bench(std::string const& group, bool quick, bool json);
 
+  bool is_quick() const { return quick_; }
+
   /// Collective.
   void run(Case const& work);
   static void skip(std::string const& name, std::string const& reason);
@@ -36,6 +38,7 @@ class Bench {
 
  private:
   tool::Rounds rounds_;
+  bool quick_;
   bool json_;
   std::map<std::string, std::vector<double>> speedups_;  // by the first word of a case
 };

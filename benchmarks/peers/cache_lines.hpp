@@ -19,8 +19,8 @@ inline Task touch_cache_lines(Pattern<3> const& pattern, HostField const& field)
   double* const data = field.view().data();
   std::vector<bool> touched(field.view().size() / per_line + 1);
   auto const mark = [&](int id, Box<3> const& region) {
-    if (pattern.layout().owner(id) != pattern.rank()) return;
-    auto const view = field[pattern.layout().slot(id)];
+    if (pattern.source_layout().owner(id) != pattern.rank()) return;
+    auto const view = field[pattern.source_layout().slot(id)];
     for (int c = 0; c < view.components(); ++c) {
       for_each_cell(region.face({0, Side::low}), {}, [&](int i, int j, int k) {
         std::int64_t const first = &view(i, j, k, c) - data;

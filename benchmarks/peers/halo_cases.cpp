@@ -34,13 +34,12 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
   Task const limit = touch_cache_lines(halo.pattern(), field);
   for (Operation const operation : {Operation::fill, Operation::sum}) {
     bool const fills = operation == Operation::fill;
-    Case const work{
-        .name =
-            detail::concatenate(fills ? "fill " : "sum ", boxes, " g", ghosts, " c", components),
-        .selvage = [&] { halo.start(exec, operation, field).finish(); },
-        .peers = {{"AMReX", [&] { fills ? peer.fill_boundary() : peer.sum_boundary(); }}},
-        .limit = limit,
-        .wrapped = [&] { halo.start(exec, operation, wrapped).finish(); }};
+    Case work{.name = detail::concatenate(fills ? "fill " : "sum ", boxes, " g", ghosts, " c",
+                                          components),
+              .selvage = [&] { halo.start(exec, operation, field).finish(); },
+              .peers = {{"AMReX", [&] { fills ? peer.fill_boundary() : peer.sum_boundary(); }}},
+              .limit = limit};
+    if (!bench.is_quick()) work.wrapped = [&] { halo.start(exec, operation, wrapped).finish(); };
     tool::Check<3> const check(layout, comm.rank(), {halo.options(), operation});
     auto const tally_of = [&](Task const& exchange, auto const& data) {
       check.set(data);
@@ -49,7 +48,7 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
     };
     tool::Tally const ours = tally_of(work.selvage, own_boxes);
     require_right(ours.wrong == 0, work.name, "Selvage");
-    require_right(tally_of(work.wrapped, peer_boxes).wrong == 0, work.name,
+    require_right(!work.wrapped || tally_of(work.wrapped, peer_boxes).wrong == 0, work.name,
                   "Selvage on wrapped Views");
     // By checksum, since SumBoundary leaves its ghosts undefined.
     require_right(tally_of(work.peers[0].task, peer_boxes).checksum == ours.checksum, work.name,
