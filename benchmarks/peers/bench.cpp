@@ -22,7 +22,7 @@ int threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
 }  // namespace
 
 Bench::Bench(std::string const& group, bool quick, bool json)
-    : rounds_(quick ? tool::Rounds{7, 0.01} : tool::Rounds{21, 0.04}), quick_(quick), json_(json) {
+    : rounds_(quick ? tool::Rounds{7, 0.003} : tool::Rounds{21, 0.04}), quick_(quick), json_(json) {
   if (json || !is_root()) return;
   std::printf("\n%s on %d x %d ranks x threads, median of %d rounds\n", group.c_str(),
               Communicator::world().size(), threads(), rounds_.count);

@@ -40,24 +40,25 @@ void add_rows(Ends const& ends, BlockCopy const& block, Point<4> const& extents)
     return for_each_row(ends, block, extents,
                         [](auto* to, auto* from) { add_fixed<Real, 2>(to, from); });
   for_each_row(ends, block, extents, [length](std::byte* to, std::byte const* from) {
-    std::size_t done = 0;
-    auto const add = [&]<int Length>(std::integral_constant<int, Length>) {
-      add_fixed<Real, Length>(to + done * sizeof(Real), from + done * sizeof(Real));
-      done += Length;
-    };
-    while (length - done >= 4) add(std::integral_constant<int, 4>{});
-    if (length - done >= 2) add(std::integral_constant<int, 2>{});
-    if (length > done) add(std::integral_constant<int, 1>{});
+    constexpr std::size_t size = sizeof(Real);
+    std::size_t const end = length * size;
+    std::size_t at = 0;
+    for (; at + 4 * size <= end; at += 4 * size) add_fixed<Real, 4>(to + at, from + at);
+    if (length % 4 >= 2) add_fixed<Real, 2>(to + at, from + at);
+    if (length % 2 == 1) add_fixed<Real, 1>(to + end - size, from + end - size);
   });
 }
 
-void apply_to_rows(Ends const& ends, BlockCopy const block, Point<4> const extents,
-                   Constant const* constant) {
+// A device compiler wants the lambda to be as callable on a device as `with_types` is.
+KOKKOS_FUNCTION void apply_to_rows(Addresses const& addresses, BlockCopy const block,
+                                   Box<4> const& part, Constant const* constant) {
+  std::int64_t const length = part.extent(0);
   with_types(block.action.scalars, [&](auto types) {
-    for_each_row(ends, block, extents, [&](std::byte* to, std::byte const* from) {
-      for (std::int64_t i = 0; i < extents[0]; ++i)
-        types.apply(block.action.op, to + (i << block.to_shift), from + (i << block.from_shift),
-                    constant);
+    walk_rows<Kokkos::LayoutLeft>(part, [&](int begin, int /*end*/, auto const& point_at) {
+      Ends const row(addresses, block, point_at(begin));
+      for (std::int64_t i = 0; i < length; ++i)
+        types.apply(block.action.op, row.to + (i << block.to_shift),
+                    row.from + (i << block.from_shift), constant);
     });
   });
 }
@@ -77,7 +78,7 @@ void combine_rows(Addresses const& addresses, BlockCopy const* blocks, int count
     } else if (plain_sum && (scalars == Scalars::f32 || scalars == Scalars::c32)) {
       add_rows<float>(ends, *block, extents);
     } else {
-      apply_to_rows(ends, *block, extents, constant != 0 ? constants + constant : nullptr);
+      apply_to_rows(addresses, *block, part, constant != 0 ? constants + constant : nullptr);
     }
   }
 }

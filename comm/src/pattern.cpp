@@ -37,7 +37,7 @@ void turn_round(RegionCopy<Dim>& copy) {
   copy.step = forward.step;
   for (int d = 0; d < Dim; ++d) {
     int const axis = forward.source_axes[d];
-    copy.source_axes[axis] = static_cast<std::int8_t>(d);
+    copy.source_axes[axis] = static_cast<std::uint8_t>(d);
     copy.reversed[axis] = forward.reversed[d];
     // Steps count from the destination's low corner, so both regions must end on a step.
     int const spare = (forward.destination_region.extent(d) - 1) % forward.step;

@@ -27,7 +27,7 @@ void check_user_copy(Layout<Dim> const& layout, RegionCopy<Dim> const& copy, std
   unsigned used = 0;
   for (int d = 0; d < Dim; ++d) {
     int const axis = copy.source_axes[d];
-    if (axis < 0 || axis >= Dim || (used >> axis & 1U) != 0)
+    if (axis >= Dim || (used >> axis & 1U) != 0)
       refuse(" has .source_axes that are not a permutation");
     used |= 1U << axis;
     if (copy.source_region.extent(axis) != copy.destination_region.extent(d))

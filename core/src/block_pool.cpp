@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <exception>
+#include <ranges>
 #include <utility>
 
 namespace selvage::detail {
@@ -64,7 +65,7 @@ void* BlockPool::take_cached(std::size_t bin, StreamRef const* stream, std::stri
   };
   std::scoped_lock const lock(mutex_);
   auto& unused = bins_[bin];
-  auto const found = std::find_if(unused.rbegin(), unused.rend(), is_ready);
+  auto const found = std::ranges::find_if(unused | std::views::reverse, is_ready);
   if (found == unused.rend()) return nullptr;
   void* const address = hand_out(**found, name, bytes);
   *found = unused.back();
@@ -147,10 +148,10 @@ void BlockPool::trim(std::size_t keep) {
   drain();
   std::vector<Block> released;
   std::unique_lock lock(mutex_);
-  for (auto unused = bins_.rbegin(); unused != bins_.rend(); ++unused) {
-    for (; held_ > keep && !unused->empty(); unused->pop_back()) {
-      held_ -= unused->back()->bytes;
-      released.push_back(std::move(blocks_.extract(unused->back()->address).mapped()));
+  for (auto& unused : bins_ | std::views::reverse) {
+    for (; held_ > keep && !unused.empty(); unused.pop_back()) {
+      held_ -= unused.back()->bytes;
+      released.push_back(std::move(blocks_.extract(unused.back()->address).mapped()));
     }
   }
   lock.unlock();

@@ -15,8 +15,8 @@ using DefaultNative = detail::Native<Kokkos::DefaultExecutionSpace>;
 
 int whole_number(char const* variable, std::string_view text) {
   int value = -1;
-  char const* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, value).ptr != end || value < 0)
+  auto const read = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (read.ptr != text.data() + text.size() || value < 0)
     detail::fail("selvage: ", variable, " has \"", text, "\" where a whole number should be");
   return value;
 }

@@ -72,7 +72,7 @@ void pass_on(Exec const& exec, selvage::Communicator const& comm, Particles cons
 bool simulate() {
   Exec const exec;
   auto const comm = selvage::Communicator::world();
-  selvage::DualVector<int> speeds(exec, "speeds", species);
+  selvage::DualVector<int> const speeds(exec, "speeds", species);
   Particles own(exec, "particles");
   Particles staying(exec, "particles");
   Particles leaving(exec, "leaving", 0, {.arena = selvage::mpi_arena(exec)});
@@ -113,6 +113,7 @@ bool simulate() {
 
 }  // namespace particles
 
+// NOLINTNEXTLINE(bugprone-exception-escape): ending one rank ends the job, as an error should
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   Kokkos::initialize(selvage::choose_device(selvage::Communicator::world()));

@@ -142,6 +142,7 @@ std::pair<double, double> simulate(selvage::Communicator const& comm, int steps)
 
 }  // namespace pic
 
+// NOLINTNEXTLINE(bugprone-exception-escape): ending one rank ends the job, as an error should
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   Kokkos::initialize(argc, argv);

@@ -100,7 +100,7 @@ TYPED_TEST(Dual, WaitsForTheDeviceEvenWhenItNeedsNoCopy) {
   }
 
   DualOn<TypeParam> const v(exec, "v", 100);
-  VectorOn<TypeParam> seen(exec, "seen", 100);
+  VectorOn<TypeParam> const seen(exec, "seen", 100);
   std::fill_n(v.host(exec, overwrite).data(), 100, 3);
   copy_on_device_async(exec, seen.device(exec, overwrite).data(), v.device(exec, read_only).data(),
                        400);

@@ -193,7 +193,7 @@ TEST(Vectors, FreeTheirOldMemoryInTheOrderOfEveryStreamThatReadIt) {
   v.fill(pool[0], 7);
   copy_async(pool[1], copy, v);
   v.resize(pool[0], 5000, discard);
-  for (int stream : {0, 2}) {
+  for (int const stream : {0, 2}) {
     VectorOn<MockDevice> other(pool[stream], "other", 1000, {.arena = arena});
     other.fill(pool[stream], 9);
     pool[stream].fence();

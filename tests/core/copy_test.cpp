@@ -5,7 +5,7 @@
 #include <array>
 #include <span>
 
-SELVAGE_DEVICE_GLOBAL(int[4]) global_table;
+SELVAGE_DEVICE_GLOBAL(int[4]) global_table;  // NOLINT(misc-use-anonymous-namespace)
 
 namespace selvage::test {
 namespace {

@@ -58,7 +58,7 @@ struct Subject {
 
   testing::AssertionResult holds_result_of(Operation operation) const {
     if (operation == Operation::fill) return field.holds(reference.filled(before));
-    return field.holds(reference.template combined<T>(before, 3, [operation](T a, T b) {
+    return field.holds(reference.template combined<T>(before, 3, [&](T a, T b) {
       if constexpr (std::is_arithmetic_v<T>) {
         if (operation != Operation::sum)
           return operation == Operation::min ? std::min(a, b) : std::max(a, b);
@@ -121,8 +121,8 @@ TYPED_TEST(RandomOptions, RedistributeBetweenAnyTwoLayouts) {
     Centring const centring = random.one_in(3) ? node_centred : cell_centred;
     TestField<std::int64_t, dim, TypeParam> source({}, from, {1, 3, centring},
                                                    random.between(0, 99));
-    TestField<std::int64_t, dim, TypeParam> target({}, to, {random.between(0, 1), 3, centring},
-                                                   random.between(0, 99));
+    TestField<std::int64_t, dim, TypeParam> const target(
+        {}, to, {random.between(0, 1), 3, centring}, random.between(0, 99));
     auto const values = distinct_values<std::int64_t, dim>();
     source.set(values);
 

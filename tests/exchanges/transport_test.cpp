@@ -50,11 +50,11 @@ TYPED_TEST(Transport, NeverRewritesABufferThatALateRankHasNotRead) {
   auto const layout = split(Box<1>{{0}, {cells * world().size()}}, world().size(), open);
   Halo const halo(world(), layout, {.ghosts = {{cells}, {0}}});
   auto const u = upload(TypeParam{}, std::vector<double>(2 * cells));
-  for (double const round : {1, 2, 3}) {
+  for (double const value : {1, 2, 3}) {
     if (world().rank() == 1) std::this_thread::sleep_for(std::chrono::milliseconds(30));
-    detail::fill_elements("round", TypeParam{}, u.data() + cells, cells, round);
+    detail::fill_elements("round", TypeParam{}, u.data() + cells, cells, value);
     halo.fill(TypeParam{}, u);
-    EXPECT_EQ(std::ranges::count(download(TypeParam{}, u), round),
+    EXPECT_EQ(std::ranges::count(download(TypeParam{}, u), value),
               world().rank() == 0 ? cells : 2 * cells);
   }
 }
@@ -105,7 +105,7 @@ TYPED_TEST(Transport, MayBeTheUsersOwn) {
   TypeParam const exec;
   Reference<2> const reference{dealt(tile(Box<2>{{}, {9, 6}}, 3, 1, periodic)), {.ghosts = 1}};
   Halo const halo(world(), reference.layout, reference.options);
-  TestField<float, 2, TypeParam> narrow(exec, reference.layout, {.ghosts = 1});
+  TestField<float, 2, TypeParam> const narrow(exec, reference.layout, {.ghosts = 1});
   TestField<double, 2, TypeParam> wide(exec, reference.layout, {.ghosts = 1});
   auto const values = distinct_values<double, 2>();
 

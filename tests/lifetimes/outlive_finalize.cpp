@@ -53,6 +53,7 @@ void count_allocations_by(char const* label, int change) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): ending one rank ends the job, as an error should
 int main() {
   std::optional<Objects<Kokkos::DefaultExecutionSpace>> real;
   std::optional<Objects<test::MockDevice>> mock;

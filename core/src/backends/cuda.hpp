@@ -38,8 +38,10 @@ inline void add_vendor_facts(DeviceInfo& device) {
 
 #if CUDART_VERSION >= 13000
 inline cudaMemLocation place_of(Gpu const& exec, Location location) {
-  return {location == Location::host ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice,
-          {device_of(exec)}};
+  cudaMemLocation place{};
+  place.type = location == Location::host ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
+  place.id = device_of(exec);
+  return place;
 }
 
 inline cudaError_t start_prefetch(void const* data, std::size_t bytes, cudaMemLocation to,

@@ -27,7 +27,8 @@ class Exchange {
 
   template <detail::ExecutionSpace Exec, class... Fields>
     requires detail::FieldList<Fields...>
-  PendingExchange start(Exec const& exec, Operation operation, Fields const&... fields) const {
+  [[nodiscard]] PendingExchange start(Exec const& exec, Operation operation,
+                                      Fields const&... fields) const {
     return start_erased(detail::erase_type(exec), operation, detail::as_refs(fields...));
   }
 

@@ -50,27 +50,28 @@ class Halo {
   /// Waits on `exec` for the pack, posts the messages, and starts what it can within this rank.
   template <detail::ExecutionSpace Exec, class... Fields>
     requires detail::HaloFieldList<Fields...>
-  PendingExchange start(Exec const& exec, Operation operation, Fields const&... fields) const {
+  [[nodiscard]] PendingExchange start(Exec const& exec, Operation operation,
+                                      Fields const&... fields) const {
     return start_erased(detail::erase_type(exec), operation, as_refs(fields...));
   }
 
   template <detail::ExecutionSpace Exec, class... Fields>
-  PendingExchange start_fill(Exec const& exec, Fields const&... fields) const {
+  [[nodiscard]] PendingExchange start_fill(Exec const& exec, Fields const&... fields) const {
     return start(exec, Operation::fill, fields...);
   }
 
   template <detail::ExecutionSpace Exec, class... Fields>
-  PendingExchange start_sum(Exec const& exec, Fields const&... fields) const {
+  [[nodiscard]] PendingExchange start_sum(Exec const& exec, Fields const&... fields) const {
     return start(exec, Operation::sum, fields...);
   }
 
   template <detail::ExecutionSpace Exec, class... Fields>
-  PendingExchange start_min(Exec const& exec, Fields const&... fields) const {
+  [[nodiscard]] PendingExchange start_min(Exec const& exec, Fields const&... fields) const {
     return start(exec, Operation::min, fields...);
   }
 
   template <detail::ExecutionSpace Exec, class... Fields>
-  PendingExchange start_max(Exec const& exec, Fields const&... fields) const {
+  [[nodiscard]] PendingExchange start_max(Exec const& exec, Fields const&... fields) const {
     return start(exec, Operation::max, fields...);
   }
 

@@ -15,9 +15,9 @@ namespace selvage {
 namespace detail {
 
 template <int Dim>
-constexpr PerAxis<std::int8_t, Dim> same_axes() {
-  PerAxis<std::int8_t, Dim> axes;
-  for (int d = 0; d < Dim; ++d) axes[d] = static_cast<std::int8_t>(d);
+constexpr PerAxis<std::uint8_t, Dim> same_axes() {
+  PerAxis<std::uint8_t, Dim> axes;
+  for (int d = 0; d < Dim; ++d) axes[d] = static_cast<std::uint8_t>(d);
   return axes;
 }
 
@@ -33,7 +33,7 @@ struct RegionCopy {
   /// How many domain lengths the destination lies above the source: the power of a wrap factor.
   Point<Dim> wraps{};
   /// For each axis of the destination, the source's axis that runs along it…
-  PerAxis<std::int8_t, Dim> source_axes = detail::same_axes<Dim>();
+  PerAxis<std::uint8_t, Dim> source_axes = detail::same_axes<Dim>();
   /// …and whether that runs from its high end.
   PerAxis<bool, Dim> reversed{};
   /// Takes every `step`th point along each axis, from the destination's low corner.

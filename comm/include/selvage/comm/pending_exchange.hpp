@@ -22,7 +22,9 @@ struct ExchangeCost {
 
 /// An exchange in flight. Until it is finished, its sources may be read but not written, its
 /// destinations may not be touched, and its fields must stay allocated.
-class [[nodiscard]] PendingExchange {
+///
+/// The calls that return one are [[nodiscard]], not the class, whose assignment nvcc would warn of.
+class PendingExchange {
  public:
   /// An exchange that is already finished.
   PendingExchange() = default;

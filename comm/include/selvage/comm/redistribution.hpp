@@ -32,7 +32,8 @@ class Redistribution {
   }
 
   template <detail::ExecutionSpace Exec>
-  PendingExchange start_copy(Exec const& exec, FieldRef const& to, FieldRef const& from) const {
+  [[nodiscard]] PendingExchange start_copy(Exec const& exec, FieldRef const& to,
+                                           FieldRef const& from) const {
     return start_erased(detail::erase_type(exec), to, from);
   }
 

@@ -9,7 +9,7 @@
 
 /// Declares, at namespace scope, a variable that the kernels of this file can name:
 /// `SELVAGE_DEVICE_GLOBAL(double[8]) weights;`. The host reaches it only by the copies below.
-#define SELVAGE_DEVICE_GLOBAL(...) static SELVAGE_DETAIL_GLOBAL(__VA_ARGS__)
+#define SELVAGE_DEVICE_GLOBAL(...) SELVAGE_DETAIL_GLOBAL(__VA_ARGS__)
 
 namespace selvage {
 namespace detail {

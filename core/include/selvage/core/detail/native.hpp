@@ -9,5 +9,5 @@
 #elif defined(KOKKOS_ENABLE_SYCL)
 #include <selvage/core/detail/backends/sycl.hpp>
 #else
-#define SELVAGE_DETAIL_GLOBAL(...) std::type_identity_t<__VA_ARGS__>
+#define SELVAGE_DETAIL_GLOBAL(...) static std::type_identity_t<__VA_ARGS__>
 #endif

@@ -13,7 +13,13 @@
 #define SELVAGE_DETAIL_GPU(name) hip##name
 #endif
 
-#define SELVAGE_DETAIL_GLOBAL(...) __device__ std::type_identity_t<__VA_ARGS__>
+// Kokkos compiles a kernel for the host too, where nvcc would warn of each use of the global.
+#ifdef __NVCC__
+#define SELVAGE_DETAIL_GLOBAL(...) \
+  _Pragma("nv_diag_suppress 20091, 20092") static __device__ std::type_identity_t<__VA_ARGS__>
+#else
+#define SELVAGE_DETAIL_GLOBAL(...) static __device__ std::type_identity_t<__VA_ARGS__>
+#endif
 
 namespace selvage::detail {
 

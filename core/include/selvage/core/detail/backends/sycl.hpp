@@ -6,7 +6,8 @@
 
 #include <sycl/sycl.hpp>
 
-#define SELVAGE_DETAIL_GLOBAL(...) sycl::ext::oneapi::experimental::device_global<__VA_ARGS__>
+#define SELVAGE_DETAIL_GLOBAL(...) \
+  static sycl::ext::oneapi::experimental::device_global<__VA_ARGS__>
 
 namespace selvage::detail {
 
