@@ -6,6 +6,7 @@
 #include <selvage/containers/detail/box_tree.hpp>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numeric>
 #include <span>
@@ -18,9 +19,9 @@ void check_user_copy(Layout<Dim> const& layout, RegionCopy<Dim> const& copy, std
   auto const refuse = [&](auto const&... parts) {
     fail("selvage::Pattern: copy ", index, parts...);
   };
-  for (int const id : {copy.source, copy.destination})
+  for (int const id : std::array{copy.source, copy.destination})
     if (id < 0 || id >= layout.size()) refuse(" names box ", id, " of ", layout.size());
-  for (Box<Dim> const& region : {copy.source_region, copy.destination_region})
+  for (Box<Dim> const& region : std::array{copy.source_region, copy.destination_region})
     if (region.empty() || !layout.domain().grow(max_ghost_width).covers(region))
       refuse(" has the region ", region, ", which is empty or far outside the domain");
   if (copy.step < 1) refuse(" has step 0");

@@ -23,7 +23,8 @@ struct GlobalCopy {
     static_assert(
         std::is_same_v<T, std::remove_all_extents_t<Whole>> || std::is_same_v<T, std::byte>,
         "pass values of the global's element type, or std::as_bytes of anything");
-    constexpr std::size_t size = sizeof(Whole) / (sizeof(T));
+    constexpr std::size_t whole_bytes = sizeof(Whole);
+    constexpr std::size_t size = whole_bytes / sizeof(T);
     std::size_t const count = std::ranges::size(values);
     if (offset > size || count > size - offset)
       fail("selvage: ", count, " elements at offset ", offset, " do not fit a device global of ",
