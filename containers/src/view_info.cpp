@@ -167,9 +167,10 @@ FieldShape shape_of(WrappedViews const& wrapped, std::span<Box<Dim> const> boxes
   shape.one_view_a_box = wrapped.one_view_a_box;
   Indices const indices = read_axes(subject, options.axes, Dim,
                                     wrapped.views.empty() ? wrapped.rank : wrapped.views[0].rank);
-  std::stable_sort(shape.axis_order.begin(), shape.axis_order.begin() + Dim, [&](int a, int b) {
-    return wrapped.index_order * indices.space[a] < wrapped.index_order * indices.space[b];
-  });
+  std::stable_sort(shape.axis_order.begin(), shape.axis_order.begin() + Dim,
+                   [order = wrapped.index_order, index = indices.space](int a, int b) {
+                     return order * index[a] < order * index[b];
+                   });
   std::int64_t components = boxes.empty() ? 0 : 1;
   for (int const index : indices.components)
     if (!boxes.empty()) components *= wrapped.views[0].extents[index];
