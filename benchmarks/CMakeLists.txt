@@ -13,10 +13,8 @@ add_library(selvage_tool STATIC
   selvage_halo/report.cpp
   selvage_halo/run.cpp)
 target_include_directories(selvage_tool PUBLIC .)
-target_link_libraries(selvage_tool PUBLIC Selvage::selvage CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(selvage_tool PUBLIC Selvage::comm CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-set(Selvage_REFERENCE_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
-    "Real layouts with their right answers. What needs them is skipped if they are absent.")
 target_compile_definitions(selvage_tool INTERFACE SELVAGE_REFERENCE_DATA="${Selvage_REFERENCE_DATA}")
 
 if(Selvage_ENABLE_TOOLS)
@@ -25,7 +23,7 @@ if(Selvage_ENABLE_TOOLS)
   add_executable(selvage-info selvage_info/main.cpp)
   target_include_directories(selvage-info PRIVATE .)
   target_compile_definitions(selvage-info PRIVATE SELVAGE_VERSION_TEXT="${PROJECT_VERSION}")
-  target_link_libraries(selvage-info PRIVATE Selvage::selvage)
+  target_link_libraries(selvage-info PRIVATE Selvage::comm)
   install(TARGETS selvage-halo selvage-info)
 endif()
 

@@ -11,10 +11,17 @@ selvage_add_layer(comm
   src/field_parts.cpp
   src/gather_layout.cpp
   src/halo.cpp
+  src/index_blocks.cpp
+  src/index_compiler.cpp
+  src/index_halo.cpp
+  src/index_lists.cpp
   src/kokkos_pack_engine.cpp
+  src/lattice_halo.cpp
   src/loop_nest.cpp
+  src/message_builder.cpp
   src/packer.cpp
   src/pattern.cpp
+  src/recipe.cpp
   src/redistribution.cpp
   src/stage.cpp)
 
@@ -25,7 +32,13 @@ endif()
 target_link_libraries(selvage_comm PUBLIC Selvage::containers)
 
 if(Selvage_ENABLE_MPI)
-  target_sources(selvage_comm PRIVATE src/communicator_mpi.cpp src/mpi_support.cpp src/mpi_transport.cpp)
+  target_sources(selvage_comm PRIVATE
+    src/communicator_mpi.cpp
+    src/mailboxes.cpp
+    src/mpi_support.cpp
+    src/mpi_transport.cpp
+    src/node_memory.cpp
+    src/shared_transport.cpp)
   target_link_libraries(selvage_comm PUBLIC MPI::MPI_CXX)
 else()
   target_sources(selvage_comm PRIVATE src/single_rank.cpp)
@@ -35,3 +48,7 @@ set(SELVAGE_ENABLE_MPI ${Selvage_ENABLE_MPI})
 set(config "${CMAKE_CURRENT_BINARY_DIR}/include/selvage/comm/config.hpp")
 configure_file(include/selvage/comm/config.hpp.in "${config}")
 target_sources(selvage_comm PUBLIC FILE_SET HEADERS FILES "${config}")
+
+if(Selvage_ENABLE_KOKKOS_KERNELS)
+  add_subdirectory(algebra)
+endif()

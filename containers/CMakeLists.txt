@@ -2,7 +2,9 @@ selvage_add_layer(containers
   src/box_tree.cpp
   src/curve.cpp
   src/decompose.cpp
+  src/entries.cpp
   src/field_shape.cpp
+  src/lattice.cpp
   src/layout.cpp
   src/staleness.cpp
   src/view_info.cpp)

@@ -17,20 +17,43 @@ function(selvage_add_test_folder folder)
   target_link_libraries(test_${folder} PRIVATE selvage_test_support)
   set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
   # The library's own loops are already compiled, and optimising test code would take minutes.
-  if(NOT folder STREQUAL "core" AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  if(NOT folder STREQUAL "core" AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT Kokkos_ENABLE_CUDA)
     target_compile_options(test_${folder} PRIVATE -Og)
   endif()
   selvage_add_parallel_test(${folder} RANKS ${ARGN}
-                            COMMAND test_${folder} --gtest_filter=-ReferenceData.*:Heavy.*)
+                            COMMAND test_${folder} --gtest_filter=-ReferenceData.*:Heavy.*:Scale.*)
 endfunction()
 
 selvage_add_test_folder(core 1)
 selvage_add_test_folder(containers 1)
 selvage_add_test_folder(comm 1 2 3 4)
+selvage_add_parallel_test(scale RANKS 1 COMMAND test_comm --gtest_filter=Scale.* PROPERTIES LABELS large)
 selvage_add_test_folder(exchanges 1 2 3 4)
 selvage_add_parallel_test(random_options RANKS 8 COMMAND test_exchanges --gtest_filter=RandomOptions*)
 selvage_add_parallel_test(heavy RANKS 2 COMMAND test_exchanges --gtest_filter=Heavy.* PROPERTIES LABELS large)
+selvage_add_test_folder(indices 1 2 3 4)
+selvage_add_parallel_test(owners RANKS 7 COMMAND test_indices --gtest_filter=Owners.*)
 selvage_add_test_folder(threads 1)
+
+# The tests above go through shared memory. Here they go by MPI alone, and by both at once.
+if(Selvage_ENABLE_MPI)
+  foreach(folder IN ITEMS comm exchanges indices)
+    set(command test_${folder} --gtest_filter=-Heavy.*:Scale.*)
+    selvage_add_parallel_test(${folder}.messages RANKS 2 COMMAND ${command}
+                              PROPERTIES ENVIRONMENT_MODIFICATION SELVAGE_SHARED_MIB=set:0)
+    selvage_add_parallel_test(${folder}.mixed RANKS 3 COMMAND ${command}
+                              PROPERTIES ENVIRONMENT_MODIFICATION SELVAGE_SHARED_RANKS=set:2)
+  endforeach()
+endif()
+
+if(Selvage_ENABLE_KOKKOS_KERNELS)
+  selvage_add_test_folder(algebra 1 2 3 4)
+  target_sources(test_algebra PRIVATE ../examples/cg/matrix_market.cpp)
+  target_include_directories(test_algebra PRIVATE ../examples)
+  target_compile_definitions(test_algebra PRIVATE SELVAGE_REFERENCE_DATA="${Selvage_REFERENCE_DATA}")
+  selvage_add_parallel_test(algebra.reference_data RANKS 1 2 3 4
+    COMMAND test_algebra --gtest_filter=ReferenceData.* PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
+endif()
 
 add_executable(test_lifetimes lifetimes/outlive_finalize.cpp)
 target_include_directories(test_lifetimes PRIVATE . ../benchmarks)
@@ -73,6 +96,18 @@ if(Selvage_ENABLE_EXAMPLES AND Selvage_ENABLE_MPI)
 
   selvage_add_parallel_test(example.pic RANKS 1 3 COMMAND pic)
   selvage_add_parallel_test(example.particles RANKS 1 3 COMMAND particles)
+  selvage_add_parallel_test(example.lattice RANKS 1 2 3 5 COMMAND lattice 6 8)
+
+  if(Selvage_ENABLE_KOKKOS_KERNELS)
+    selvage_launcher(launcher 2)
+    selvage_add_test(algebra.cg.command COMMAND
+      "${CMAKE_CURRENT_SOURCE_DIR}/algebra/cg_test.sh" ${launcher} $<TARGET_FILE:cg>)
+    foreach(matrix IN ITEMS 1138_bus bcsstk13)
+      set(file "${Selvage_REFERENCE_DATA}/matrices/${matrix}.mtx")
+      selvage_add_parallel_test(algebra.cg.${matrix} RANKS 1 2 3 4 COMMAND cg "${file}"
+                                PROPERTIES SKIP_REGULAR_EXPRESSION "cannot be read")
+    endforeach()
+  endif()
 
   set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")
   selvage_add_test(package.install
@@ -83,11 +118,16 @@ if(Selvage_ENABLE_EXAMPLES AND Selvage_ENABLE_MPI)
     COMMAND "${CMAKE_CTEST_COMMAND}" --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/package" package
             --build-generator "${CMAKE_GENERATOR}"
             --build-options "-DSelvage_ROOT=${prefix}" "-DKokkos_DIR=${Kokkos_DIR}"
+                            "-DKokkosKernels_DIR=${KokkosKernels_DIR}"
                             "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
                             "-DMPI_CXX_COMPILER=${MPI_CXX_COMPILER}"
             --test-command ${launcher} ./heat 16 5
     PROPERTIES FIXTURES_REQUIRED installed LABELS package)
 endif()
+
+get_directory_property(algebra_tests TESTS)
+list(FILTER algebra_tests INCLUDE REGEX "^algebra")
+set_property(TEST ${algebra_tests} APPEND PROPERTY LABELS algebra)
 
 selvage_add_test(docs.snippets COMMAND "${CMAKE_COMMAND}" "-Droot=${PROJECT_SOURCE_DIR}"
                  -P "${CMAKE_CURRENT_SOURCE_DIR}/snippets_test.cmake")

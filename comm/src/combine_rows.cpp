@@ -1,22 +1,11 @@
+#include "rows.hpp"
+
 #include <selvage/comm/detail/arithmetic_kernel.hpp>
 
 #include <cstring>
 
 namespace selvage::detail {
 namespace {
-
-// The block is passed by value because a store could alias it, and force reloads.
-template <class Row>
-void for_each_row(Ends const ends, BlockCopy const block, Point<4> const extents, Row const& row) {
-  for (std::int64_t l = 0; l < extents[3]; ++l) {
-    for (std::int64_t k = 0; k < extents[2]; ++k) {
-      std::byte* const to = ends.to + k * block.to_strides[1] + l * block.to_strides[2];
-      std::byte* const from = ends.from + k * block.from_strides[1] + l * block.from_strides[2];
-      for (std::int64_t j = 0; j < extents[1]; ++j)
-        row(to + j * block.to_strides[0], from + j * block.from_strides[0]);
-    }
-  }
-}
 
 template <class Real, int Length>
 void add_fixed(std::byte* to, std::byte const* from) {
@@ -55,7 +44,7 @@ KOKKOS_FUNCTION void apply_to_rows(Addresses const& addresses, BlockCopy const b
   std::int64_t const length = part.extent(0);
   with_types(block.action.scalars, [&](auto types) {
     walk_rows<Kokkos::LayoutLeft>(part, [&](int begin, int /*end*/, auto const& point_at) {
-      Ends const row(addresses, block, point_at(begin));
+      RowPair const row = Ends(addresses, block, point_at(begin)).row(block, 0, 0, 0);
       for (std::int64_t i = 0; i < length; ++i)
         types.apply(block.action.op, row.to + (i << block.to_shift),
                     row.from + (i << block.from_shift), constant);

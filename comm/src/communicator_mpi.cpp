@@ -1,3 +1,4 @@
+#include "mailboxes.hpp"
 #include "mpi_check.hpp"
 
 #include <selvage/comm/communicator.hpp>
@@ -7,6 +8,7 @@
 #include <array>
 #include <bit>
 #include <limits>
+#include <optional>
 
 namespace selvage {
 
@@ -17,6 +19,7 @@ struct Communicator::State {
 
   MPI_Comm duplicate = MPI_COMM_NULL;
   std::array<std::uint64_t, detail::MessageTag::count / word_bits> tags_in_use{};
+  std::optional<std::shared_ptr<detail::Mailboxes>> mailboxes;
 
   State() = default;
   State(State const&) = delete;
@@ -50,12 +53,13 @@ Communicator Communicator::world() {
   static Communicator const* const shared = [] {
     auto const* const comm = new Communicator(MPI_COMM_WORLD);
     // MPI_Finalize starts by deleting the attributes of MPI_COMM_SELF: the last chance to free it.
-    auto const release = [](MPI_Comm, int, void* duplicate, void*) {
-      return MPI_Comm_free(static_cast<MPI_Comm*>(duplicate));
+    auto const release = [](MPI_Comm, int, void* state, void*) {
+      static_cast<State*>(state)->mailboxes.reset();
+      return MPI_Comm_free(&static_cast<State*>(state)->duplicate);
     };
     int key = MPI_KEYVAL_INVALID;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, release, &key, nullptr);
-    MPI_Comm_set_attr(MPI_COMM_SELF, key, static_cast<void*>(&comm->state_->duplicate));
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, comm->state_.get());
     MPI_Comm_free_keyval(&key);
     return comm;
   }();
@@ -111,6 +115,15 @@ void Communicator::gather_bytes(void const* own, std::size_t element_bytes,
 }
 
 namespace detail {
+
+std::shared_ptr<Mailboxes> mailboxes_of(Communicator const& comm) {
+  auto& known = comm.state_->mailboxes;
+  if (!known) {
+    auto memory = NodeMemory::open(comm, Mailboxes::fixed_bytes);
+    known = memory ? std::make_shared<Mailboxes>(std::move(memory)) : nullptr;
+  }
+  return *known;
+}
 
 // Ranks give tags back at different times, so a tag is free only if it is free on all.
 MessageTag::MessageTag(Communicator const& comm) : comm_(comm) {

@@ -6,20 +6,12 @@
 #include <selvage/containers/detail/curve.hpp>
 
 #include <algorithm>
-#include <iomanip>
 #include <list>
 #include <set>
 #include <utility>
 
 namespace selvage::detail {
 namespace {
-
-constexpr std::int64_t cache_line = 64;
-constexpr std::int64_t field_alignment = 16;
-
-std::int64_t round_up(std::int64_t value, std::int64_t step) {
-  return (value + step - 1) / step * step;
-}
 
 /// By slot: when the curve passes the box.
 template <int Dim>
@@ -30,30 +22,12 @@ std::vector<int> turns_of(Layout<Dim> const& layout, int rank) {
   return turns;
 }
 
-void check_scalars(FieldRef const& field, Recipe const& recipe) {
-  ScalarKind const kind = shape_in(field).element.kind;
-  if (recipe.operation != Operation::fill && kind == ScalarKind::unknown)
-    fail(naming(recipe.call, field),
-         " can only be copied, since its elements are not of a known scalar type");
-  if (recipe.operation != Operation::fill && recipe.operation != Operation::sum &&
-      kind == ScalarKind::complex)
-    fail(naming(recipe.call, field), " is complex, and so has no min or max");
-  if (recipe.average && kind != ScalarKind::real && kind != ScalarKind::complex)
-    fail(naming(recipe.call, field), " holds integers, which have no average");
-}
-
 std::string describe_field(FieldShape const& shape, std::span<Batch const> batches, int dimension) {
-  constexpr char const* kinds[] = {"opaque", "integer", "unsigned", "real", "complex"};
   int components = 0;
   for (Batch const& batch : batches) components += batch.to.count;
-  std::string text = concatenate(components, " x ", shape.element.bytes, "-byte ",
-                                 kinds[static_cast<int>(shape.element.kind)], ' ');
+  std::string text = concatenate(components, " x ", describe_element(shape), ' ');
   for (int d = 0; d < dimension; ++d) text += shape.centring[d] == Centring::node ? 'n' : 'c';
-  for (WrapFactor const& factor : shape.factors) {
-    text += concatenate(std::setprecision(17), " factor ", factor.value, " on axis ", factor.axis);
-    for (int const c : factor.components) text += concatenate(" c", c);
-  }
-  return text;
+  return text + describe_factors(shape);
 }
 
 template <int Dim>
@@ -62,9 +36,7 @@ class Compiler {
   Compiler(std::span<FieldRef const> fields, std::span<Transfer<Dim> const> transfers,
            Recipe const& recipe)
       : recipe_(recipe), arrivals_(transfers.size()) {
-    constexpr char const* verbs[] = {"fill", "sum", "min", "max"};
-    program_.description =
-        concatenate(verbs[static_cast<int>(recipe.operation)], recipe.description, " of");
+    program_ = begin_program(recipe, fields.size());
     for (auto const& transfer : transfers) {
       check_scalars(fields[transfer.to], recipe);
       auto const& pattern =
@@ -78,8 +50,6 @@ class Compiler {
     to_turns_ = turns_of(any.destination_layout(), any.rank());
     from_turns_ =
         transfers_[0].is_in_place() ? to_turns_ : turns_of(any.source_layout(), any.rank());
-    for (Launches* stage : {&program_.pack, &program_.local, &program_.unpack})
-      stage->resize((fields.size() + fields_per_launch - 1) / fields_per_launch);
   }
 
   CopyProgram compile() && {
@@ -177,36 +147,29 @@ class Compiler {
     std::set<int> peers;
     for (Ends const& ends : transfers_)
       for (auto const& message : messages_of(ends, direction)) peers.insert(message.peer);
-    Hash described;
-    for (char const letter : program_.description) described.add(letter);
 
-    Messages messages;
+    MessageBuilder builder(program_.description, recipe_.wire);
     for (int const peer : peers) {
-      std::int64_t const start = round_up(messages.buffer_bytes, cache_line);
-      std::int64_t end = start + recipe_.wire.header_bytes;
-      Hash signature = described;
+      builder.begin_message(peer);
       for (std::size_t t = 0; t < transfers_.size(); ++t) {
         auto const all = messages_of(transfers_[t], direction);
         auto const found = std::ranges::lower_bound(all, peer, {}, &PeerCopies<Dim>::peer);
         if (found == all.end() || found->peer != peer) continue;
-        std::int64_t const part = end = round_up(end, field_alignment);
-        for (auto const& copy : found->copies) compile_region(t, direction, copy, end, signature);
-        messages.field_bytes += end - part;
+        builder.begin_field();
+        for (auto const& copy : found->copies) compile_region(t, direction, copy, builder);
       }
-      messages.list.push_back({peer, start, end - start, signature.add(end - start).value()});
-      messages.buffer_bytes = end;
     }
-    return messages;
+    return std::move(builder).finish();
   }
 
   // Factors are applied on arrival, so that a value gets the same bits as it would within a rank.
   void compile_region(std::size_t t, Direction direction, RegionCopy<Dim> const& copy,
-                      std::int64_t& offset, Hash& signature) {
+                      MessageBuilder& builder) {
     Ends const& ends = transfers_[t];
     for (Batch const& batch : ends.batches) {
       End const own =
           direction == Direction::send ? ends.source(copy, batch) : ends.destination(copy, batch);
-      End const buffer = ends.in_buffer_at(offset, copy, batch, own, signature);
+      End const buffer = ends.in_message(builder, copy, batch, own);
       if (direction == Direction::send) {
         assign(program_.pack, ends, buffer, own, Ends::counts(copy, batch), 1);
       } else if (combines()) {

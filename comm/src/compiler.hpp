@@ -1,10 +1,11 @@
 #pragma once
 
-#include <selvage/comm/detail/copy_program.hpp>
+#include "recipe.hpp"
+
 #include <selvage/comm/pattern.hpp>
 #include <selvage/containers/field_ref.hpp>
 
-#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -17,23 +18,8 @@ struct Transfer {
   int to;
   int from;
   std::string description{};  ///< of whatever decided the pattern and may differ between fields
-};
-
-/// How an exchange object lays out its messages.
-struct Wire {
-  std::int64_t header_bytes = 0;
-  bool as_floats = false;
-};
-
-struct Recipe {
-  char const* call;
-  Wire wire;
-  /// Any but `fill` runs the patterns backwards.
-  Operation operation = Operation::fill;
-  std::string description{};
-  std::span<int const> components{};
-  /// Divides a sum by the number of its terms.
-  bool average = false;
+  /// The halo's. From them both ends can tell which regions may be contiguous.
+  std::optional<Ghosts<Dim>> ghosts{};
 };
 
 /// All the patterns are one rank's, between the same layouts.

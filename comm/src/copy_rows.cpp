@@ -1,4 +1,4 @@
-#include <selvage/comm/detail/copy_kernel.hpp>
+#include "rows.hpp"
 
 #include <cstring>
 
@@ -39,21 +39,16 @@ struct HugeRow {
   }
 };
 
-// The block is passed by value because a store of bytes could alias it, and force reloads.
 template <class Row, bool Mirrored>
-void copy_each_row(Ends const ends, BlockCopy const block, Point<4> const extents,
-                   std::size_t bytes) {
-  for (std::int64_t l = 0; l < extents[3]; ++l) {
-    for (std::int64_t k = 0; k < extents[2]; ++k) {
-      std::byte* const to = ends.to + k * block.to_strides[1] + l * block.to_strides[2];
-      std::byte* const from = ends.from + k * block.from_strides[1] + l * block.from_strides[2];
-      for (std::int64_t j = 0; j < extents[1]; ++j) {
-        std::byte* const here = to + j * block.to_strides[0];
-        std::byte* const there = from + j * block.from_strides[0];
-        Row::copy(here, there, bytes);
-        if constexpr (Mirrored) Row::copy(there + block.mirror_to, here + block.mirror_from, bytes);
-      }
-    }
+void copy_each_row(Ends const& ends, BlockCopy const& block, Point<4> const& extents, std::size_t bytes) {
+  if constexpr (Mirrored) {
+    walk_block<false, false>(ends, block, extents,
+        [bytes, back_to = block.mirror_to, back_from = block.mirror_from](std::byte* to, std::byte* from) {
+          Row::copy(to, from, bytes);
+          Row::copy(from + back_to, to + back_from, bytes);
+        });
+  } else {
+    for_each_row(ends, block, extents, [bytes](std::byte* to, std::byte const* from) { Row::copy(to, from, bytes); });
   }
 }
 

@@ -1,36 +1,23 @@
 #include "exchanger.hpp"
 
+#include "environment.hpp"
 #include "field_parts.hpp"
+#include "message_builder.hpp"
 
 #include <selvage/comm/detail/collective.hpp>
 #include <selvage/core/error.hpp>
 
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
 #include <utility>
 
 namespace selvage::detail {
-namespace {
-
-double patience_from_environment() {
-  char const* const text = std::getenv("SELVAGE_CHECK");
-  if (text == nullptr) return 0;
-  char* end = nullptr;
-  double const seconds = std::strtod(text, &end);
-  if (*end != '\0' || !std::isfinite(seconds) || seconds < 0)
-    fail("selvage: SELVAGE_CHECK is \"", text,
-         "\", but must be the seconds to wait for a peer, or 0");
-  return seconds;
-}
-
-}  // namespace
 
 Exchanger::Exchanger(Communicator const& comm, char const* call, std::string const& description,
                      MessageOptions const& options, Planner planner)
     : call_(call), as_floats_(options.send_as_floats), planner_(std::move(planner)) {
   on_all_or_none(comm, [&] {
-    link_ = {nullptr, choose_buffers(options.buffers), patience_from_environment()};
+    link_.buffers = choose_buffers(options.buffers);
+    link_.patience = number_from_environment("SELVAGE_CHECK", 0, 1e9, "the seconds to wait for a peer, or 0");
   });
   constexpr char const* buffers[] = {"", ", direct buffers", ", staged buffers"};
   require_agreement(comm, call,
@@ -38,6 +25,7 @@ Exchanger::Exchanger(Communicator const& comm, char const* call, std::string con
                                 as_floats_ ? ", sent as floats" : "",
                                 link_.patience > 0 ? ", SELVAGE_CHECK" : ""));
   link_.tag = std::make_shared<MessageTag>(comm);
+  if (comm.min(options.shared_memory && !link_.buffers.direct)) link_.mailboxes = mailboxes_of(comm);
 }
 
 PendingExchange Exchanger::start(ExecRef exec, Job const& job, Fields fields) {
@@ -78,9 +66,12 @@ Exchanger::Plan& Exchanger::plan_for(ExecRef exec, Job const& job, Fields fields
         std::ranges::equal(plan.fields, fields, alike))
       return plan;
 
-  CopyProgram program = planner_(job, fields, {Channel::header_bytes(link_.patience), as_floats_});
+  bool const on_host = exec.backend->on_host;
+  CopyProgram program = planner_(job, fields, {Channel::header_bytes(link_.patience), as_floats_, on_host});
+  // A device's fields may be in memory that MPI cannot send from.
+  if (on_host) leave_parts_in_place(program, [&](Message const& message) { return !link_.shares(message); });
   auto const terms = std::make_shared<Channel::Terms>(
-      Channel::Terms{link_, program.sends, program.receives, program.description});
+      Channel::Terms{link_, program.sends, program.receives, program.description, on_host});
   auto const channel = std::make_shared<Channel>(
       exec.backend->make_engine(exec.instance, std::move(program)), terms);
   Plan plan{exec.backend,

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "channel.hpp"
-#include "compiler.hpp"
+#include "recipe.hpp"
 
 #include <selvage/comm/packer.hpp>
 #include <selvage/comm/pending_exchange.hpp>
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <memory>
@@ -14,6 +15,14 @@
 #include <vector>
 
 namespace selvage::detail {
+
+/// The position of `value` in `known`, to which it is added if need be. Jobs hold those.
+template <class Values>
+int intern(Values& known, typename Values::value_type const& value) {
+  auto const position = std::ranges::find(known, value) - known.begin();
+  if (position == std::ssize(known)) known.push_back(value);
+  return static_cast<int>(position);
+}
 
 /// What all exchange objects share: a message tag, and a plan for each job and list of fields seen
 /// so far.

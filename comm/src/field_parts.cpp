@@ -19,15 +19,6 @@ std::vector<ComponentRun> each_component(FieldShape const& shape) {
   return singles;
 }
 
-/// `run` with `single` added, if that keeps its steps equal.
-std::optional<ComponentRun> extended(ComponentRun run, ComponentRun const& single) {
-  if (!std::equal(run.first.begin() + 1, run.first.end(), single.first.begin() + 1))
-    return std::nullopt;
-  if (run.count == 1) run.step = single.first[0] - run.first[0];
-  if (single.first[0] - run.first[0] != std::int64_t{run.count++} * run.step) return std::nullopt;
-  return run;
-}
-
 Scalars scalars_of(ScalarKind kind, std::int64_t to_bytes, std::int64_t from_bytes) {
   bool const real = kind == ScalarKind::real;
   if (to_bytes < from_bytes) return real ? Scalars::f32_from_f64 : Scalars::c32_from_c64;
@@ -62,8 +53,8 @@ std::vector<Batch> batches_of(char const* call, FieldRef const& to, FieldRef con
   for (std::size_t c = 0; c < targets.size(); ++c) {
     if (!chosen.empty() && std::ranges::find(chosen, targets[c].number) == chosen.end()) continue;
     if (!batches.empty() && alike(batches.back().to.number, targets[c].number)) {
-      auto const longer_to = extended(batches.back().to, targets[c]);
-      auto const longer_from = extended(batches.back().from, sources[c]);
+      auto const longer_to = batches.back().to.extended_by(targets[c]);
+      auto const longer_from = batches.back().from.extended_by(sources[c]);
       if (longer_to && longer_from) {
         batches.back() = {*longer_to, *longer_from};
         continue;
@@ -74,10 +65,24 @@ std::vector<Batch> batches_of(char const* call, FieldRef const& to, FieldRef con
   return batches;
 }
 
-bool can_narrow(Element const& element) {
-  std::size_t const bytes = element.bytes / element.scalars;
-  return (element.kind == ScalarKind::real && bytes == sizeof(double)) ||
-         (element.kind == ScalarKind::complex && bytes == 2 * sizeof(double));
+std::array<std::complex<double>, max_dimension> factors_of(FieldShape const& shape, int component) {
+  std::array<std::complex<double>, max_dimension> by_axis{1, 1, 1, 1};
+  for (WrapFactor const& each : shape.factors)
+    if (each.components.empty() || std::ranges::count(each.components, component) > 0)
+      by_axis[each.axis] *= each.value;
+  return by_axis;
+}
+
+// By repeated squaring, so that a sign stays exact.
+std::complex<double> factor_after(FieldShape const& shape, int component, std::span<int const> wraps) {
+  std::complex<double> product = 1;
+  auto const factors = factors_of(shape, component);
+  for (std::size_t d = 0; d < wraps.size(); ++d) {
+    std::complex<double> base = wraps[d] < 0 ? 1.0 / factors[d] : factors[d];
+    for (auto power = std::abs(std::int64_t{wraps[d]}); power > 0; power /= 2, base *= base)
+      if (power % 2 == 1) product *= base;
+  }
+  return product;
 }
 
 Action action_for(CopyProgram& program, Op op, Element const& element, End const& to,

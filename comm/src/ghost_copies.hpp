@@ -130,12 +130,8 @@ class GhostCopies {
     if (parity_ == Parity::all) return static_cast<void>(push(region));
     for (unsigned grid = 0; grid < 1U << Dim; ++grid) {
       Box<Dim> part = region;
-      bool odd = false;
-      for (int d = 0; d < Dim; ++d) {
-        part.lo[d] += static_cast<int>(grid >> d & 1U);
-        odd ^= part.lo[d] % 2 != 0;
-      }
-      if (!part.empty() && odd == (parity_ == Parity::odd)) push(part).step = 2;
+      for (int d = 0; d < Dim; ++d) part.lo[d] += static_cast<int>(grid >> d & 1U);
+      if (!part.empty() && parity_of(part.lo) == parity_) push(part).step = 2;
     }
   }
 

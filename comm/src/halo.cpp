@@ -62,7 +62,15 @@ template <int Dim>
 FieldRef Halo<Dim>::wrap_bare(void* data, detail::ViewInfo const& view,
                               detail::SpaceInfo const& space,
                               std::function<std::string()> const& label) const {
-  return detail::FieldAccess::make(data, state_->info_of_bare(view, space, label));
+  return state_->bare_views.wrap(data, view, space, label, [&] {
+    detail::WrappedViews const wrapped{
+        view.element,
+        {&view, 1},
+        false,
+        [&](std::size_t) { return detail::naming_view(detail::halo_call, label()); },
+        "pass it through selvage::wrap, with its .ghosts, .centring or .origin"};
+    return detail::shape_of<Dim>(wrapped, layout().boxes_of(state_->rank), {.ghosts = options().ghosts});
+  });
 }
 
 template <int Dim>

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "bare_views.hpp"
 #include "boundary_program.hpp"
+#include "compiler.hpp"
 #include "describe_domain.hpp"
 #include "exchanger.hpp"
 #include "field_parts.hpp"
+#include "sweeps.hpp"
 
 #include <selvage/comm/halo.hpp>
 
@@ -19,14 +22,6 @@ inline constexpr char const* halo_call = "selvage::Halo";
 
 /// What a halo's job does. Its other two numbers are a selection and a variant.
 enum HaloJob : std::uint8_t { exchange_ghosts, spread_nodes, collect_nodes, apply_rules };
-
-/// The position of `value` in `known`, to which it is added if need be.
-template <class Values>
-int intern(Values& known, typename Values::value_type const& value) {
-  auto const position = std::ranges::find(known, value) - known.begin();
-  if (position == std::ssize(known)) known.push_back(value);
-  return static_cast<int>(position);
-}
 
 }  // namespace detail
 
@@ -71,28 +66,11 @@ class Halo<Dim>::State {
         .second;
   }
 
-  std::shared_ptr<detail::FieldInfo const> const& info_of_bare(
-      detail::ViewInfo const& view, detail::SpaceInfo const& space,
-      std::function<std::string()> const& label) {
-    for (auto const& [known, info] : bare_views_)
-      if (known == view && info->space.name == space.name) return info;
-
-    detail::WrappedViews const wrapped{
-        view.element,
-        {&view, 1},
-        false,
-        [&](std::size_t) { return detail::naming_view(detail::halo_call, label()); },
-        "pass it through selvage::wrap, with its .ghosts, .centring or .origin"};
-    auto shape = detail::shape_of<Dim>(wrapped, layout.boxes_of(rank), {.ghosts = options.ghosts});
-    auto info =
-        std::make_shared<detail::FieldInfo>(detail::FieldInfo{label(), space, std::move(shape)});
-    return bare_views_.emplace_back(view, std::move(info)).second;
-  }
-
   Layout<Dim> layout;
   HaloOptions<Dim> options;
   int rank;
   detail::Exchanger exchanger;
+  detail::BareViews bare_views;
   std::vector<Selection> selections{Selection{}};
   std::vector<std::vector<BoundaryRule>> rule_sets;
   std::vector<std::tuple<std::type_index, detail::Regions, int, Centrings>> tag_keys;
@@ -114,14 +92,29 @@ class Halo<Dim>::State {
                         static_cast<Agreement>(variant));
 
     recipe.operation = static_cast<Operation>(variant);
+    return plan_ghosts(fields, selection, recipe);
+  }
+
+  detail::CopyProgram plan_ghosts(Refs fields, int selection, detail::Recipe const& recipe) {
+    bool const may_sweep = recipe.wire.may_sweep && recipe.operation == Operation::fill &&
+                           selections[selection] == Selection{.components = selections[selection].components};
+    std::list<std::vector<Pattern<Dim>>> made;
+    std::array<std::vector<detail::Transfer<Dim>>, Dim> sweeps;
     std::vector<detail::Transfer<Dim>> transfers;
     for (int f = 0; f < std::ssize(fields); ++f) {
       std::string const ghosts = stored_ghosts_of(fields[f], selection).description();
+      HaloOptions<Dim> const widths = options_for(fields[f]);
+      auto& steps = made.emplace_back();
+      if (may_sweep) steps = detail::fill_in_steps(layout, rank, widths, detail::shape_in(fields[f]));
+      for (int s = 0; s + 1 < std::ssize(steps); ++s) sweeps[s].push_back({&steps[s], f, f});
       transfers.push_back(
-          {&pattern(options_for(fields[f]), selection, detail::centring_of<Dim>(fields[f])), f, f,
-           ghosts});
+          {steps.empty() ? &pattern(widths, selection, detail::centring_of<Dim>(fields[f])) : &steps.back(),
+           f, f, ghosts + (steps.empty() ? "" : ", swept on a host"), widths.ghosts});
     }
-    return detail::compile<Dim>(fields, transfers, recipe);
+    detail::CopyProgram program = detail::compile<Dim>(fields, transfers, recipe);
+    for (auto const& sweep : sweeps)
+      if (!sweep.empty()) program.sweeps.push_back(detail::compile<Dim>(fields, sweep, recipe).local);
+    return program;
   }
 
   detail::CopyProgram plan_nodes(Refs fields, detail::Recipe recipe, bool collect,
@@ -170,7 +163,6 @@ class Halo<Dim>::State {
   }
 
   std::list<std::pair<std::pair<detail::GhostSet<Dim>, Centrings>, Pattern<Dim>>> patterns_;
-  std::vector<std::pair<detail::ViewInfo, std::shared_ptr<detail::FieldInfo const>>> bare_views_;
 };
 
 }  // namespace selvage

@@ -19,9 +19,9 @@ class Nest {
  public:
   Nest(End const& to, PerLoop const& counts, std::span<Term const> terms,
        std::optional<Mirror> mirror)
-      : to_(to), counts_(counts), terms_(terms), mirror_(mirror) {
+      : to_(to), counts_(counts), terms_(terms), mirror_(mirror), listed_(!at_all_ends([](End const& end) { return end.list < 0; })) {
     for (int loop = 0; loop <= component_loop; ++loop) {
-      if (counts[loop] <= 1) continue;
+      if (counts[loop] <= 1 || (listed_ && loop == listed_loop)) continue;
       int level = depth_++;
       for (; level > 0 && std::abs(to.strides[loops_[level - 1]]) > std::abs(to.strides[loop]);
            --level)
@@ -29,19 +29,24 @@ class Nest {
       loops_[level] = loop;
     }
     merge_loops();
+    if (!listed_) return;
+    std::shift_right(loops_.begin(), loops_.end(), 1);
+    loops_[0] = listed_loop;
+    ++depth_;
   }
 
   // A loop that a block has no room for, or whose strides are too wide for it, becomes a block a
   // turn.
   void append_to(std::vector<BlockCopy>& blocks) const {
     int unrolled = -1;
-    for (int level = 0; level < depth_; ++level)
+    int const first = listed_ ? 1 : 0;
+    for (int level = first; level < depth_; ++level)
       if (!at_all_ends([&](End const& end) { return fits(end.strides[loops_[level]]); }))
         unrolled = level;
     if (unrolled < 0 && depth_ > 3) {
       auto const used = std::span(loops_).first(depth_);
       unrolled = static_cast<int>(
-          std::ranges::min_element(used, {}, [&](int loop) { return counts_[loop]; }) -
+          std::ranges::min_element(used.subspan(first), {}, [&](int loop) { return counts_[loop]; }) -
           used.begin());
     }
     if (unrolled < 0) {
@@ -111,6 +116,12 @@ class Nest {
       block.mirror_to = mirror_->to;
       block.mirror_from = mirror_->from;
     }
+    block.to_listed = to_.list >= 0;
+    block.from_listed = term.from.list >= 0;
+    if (listed_) {
+      block.to_list = to_.list;
+      block.from_list = term.from.list;
+    }
     block.extents = {static_cast<int>(row_bytes >> block.to_shift), 1, 1, 1};
     for (int level = 0; level < std::min(depth_, 3); ++level) {
       block.extents[level + 1] = static_cast<int>(counts_[loops_[level]]);
@@ -125,6 +136,7 @@ class Nest {
   PerLoop start_{};
   std::span<Term const> terms_;
   std::optional<Mirror> mirror_;
+  bool listed_;
   std::array<int, component_loop + 1> loops_{};  // in the order of the destination's memory
   int depth_ = 0;
   std::int64_t row_elements_ = 1;

@@ -16,16 +16,20 @@ namespace selvage::detail {
 /// The loop after those over a destination's axes.
 inline constexpr int component_loop = max_dimension;
 
+/// The loop whose steps an end may take from a list.
+inline constexpr int listed_loop = 1;
+
 using PerLoop = std::array<std::int64_t, component_loop + 1>;
 
 /// One end of a copy, in bytes.
 struct End {
   int field = 0;
-  int slot = in_buffer;
+  int slot = 0;
   std::int64_t offset = 0;
   PerLoop strides{};
   std::int64_t element_bytes = 0;
   std::int64_t scalar_bytes = 0;
+  int list = -1;  ///< where its steps start in the program's indices, if it has any
 };
 
 struct Term {

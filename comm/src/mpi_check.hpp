@@ -32,4 +32,20 @@ inline void require_mpi(char const* call) {
   if (!mpi_is_running()) fail(call, ": only allowed between MPI_Init and MPI_Finalize");
 }
 
+/// What every transport says of a message of the wrong length.
+[[noreturn]] inline void fail_on_length(Communicator const& comm, int peer, bool longer) {
+  fail("selvage: rank ", peer, " sent ", longer ? "more" : "less", " than rank ", comm.rank(),
+       " expected; all ranks must pass like fields, in the same order");
+}
+
+/// Adds a peer to the list in an error about waiting too long.
+inline void add_late_peer(std::string& late, int peer, bool receiving) {
+  late += concatenate(late.empty() ? "" : ", and", receiving ? " to receive from" : " to send to",
+                      " rank ", peer);
+}
+
+[[noreturn]] inline void fail_on_waiting(Communicator const& comm, double seconds, std::string const& late) {
+  fail("selvage: rank ", comm.rank(), " has waited ", seconds, " s", late);
+}
+
 }  // namespace selvage::detail

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 namespace selvage::detail {
 namespace {
@@ -11,42 +12,47 @@ namespace {
 class MpiTransport final : public Transport {
  public:
   explicit MpiTransport(Route const& route) : tag_(route.tag), patience_(route.patience) {
-    add_parts(route.receives, route.longest_part);
-    receives_ = parts_.size();
-    add_parts(route.sends, route.longest_part);
-    requests_.assign(parts_.size(), MPI_REQUEST_NULL);
+    add_parts(route.receives, route.longest_part, true);
+    add_parts(route.sends, route.longest_part, false);
   }
 
   MpiTransport(MpiTransport const&) = delete;
   MpiTransport& operator=(MpiTransport const&) = delete;
 
   ~MpiTransport() override {
-    if (mpi_is_running()) wait_for_all();
+    if (!mpi_is_running()) return;
+    wait_for_all();
+    for (Part& part : parts_) free_request(part);
   }
 
-  // Messages with one peer and tag cannot overtake each other, so posting in order pairs them.
+  // Messages with one peer and tag cannot overtake each other, so starting in order pairs them.
+  // MPI_Startall has no order.
   void start() override {
     MPI_Comm comm = tag_->communicator().native();
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      auto const [peer, bytes] = parts_[i];
-      auto const count = static_cast<int>(bytes.size());
-      note(i, i < receives_ ? MPI_Irecv(bytes.data(), count, MPI_BYTE, peer, tag_->value(), comm,
-                                        &requests_[i])
-                            : MPI_Isend(bytes.data(), count, MPI_BYTE, peer, tag_->value(), comm,
-                                        &requests_[i]));
+    for (Part& part : parts_) {
+      std::byte* const data = part.parcel->bytes.data() + part.offset;
+      if (part.request == MPI_REQUEST_NULL || data != part.data) {
+        free_request(part);
+        part.data = data;
+        int const peer = part.parcel->peer;
+        note(part, part.receives ? MPI_Recv_init(data, part.bytes, MPI_BYTE, peer, tag_->value(), comm, &part.request)
+                                 : MPI_Send_init(data, part.bytes, MPI_BYTE, peer, tag_->value(), comm, &part.request));
+      }
+      part.active = part.request != MPI_REQUEST_NULL;
+      if (part.active) note(part, MPI_Start(&part.request));
     }
   }
 
   bool test() override {
     require_mpi("selvage::PendingExchange::test");
-    for (std::size_t i = 0; i < requests_.size(); ++i) {
-      if (requests_[i] == MPI_REQUEST_NULL) continue;
+    for (Part& part : parts_) {
+      if (!part.active) continue;
       int done = 0;
       MPI_Status status{};
-      note(i, MPI_Test(&requests_[i], &done, &status));
-      if (done != 0) note_length(i, status);
+      int const code = MPI_Test(&part.request, &done, &status);
+      if (done != 0 || code != MPI_SUCCESS) end(part, code, status);
     }
-    return std::ranges::count(requests_, MPI_REQUEST_NULL) == std::ssize(requests_);
+    return std::ranges::none_of(parts_, &Part::active);
   }
 
   void wait() override {
@@ -58,26 +64,50 @@ class MpiTransport final : public Transport {
     int kind = 0;
     MPI_Error_class(code, &kind);
     if (kind == MPI_ERR_TRUNCATE || kind == MPI_ERR_COUNT)
-      fail("selvage: rank ", error_peer_, " sent ", kind == MPI_ERR_COUNT ? "less" : "more",
-           " than rank ", tag_->communicator().rank(),
-           " expected; all ranks must pass like fields, in the same order");
+      fail_on_length(tag_->communicator(), error_peer_, kind == MPI_ERR_TRUNCATE);
     fail("selvage: a message to or from rank ", error_peer_, " failed: ", mpi_error_text(code));
   }
 
+  void release() override {
+    for (Part& part : parts_) {
+      if (!std::exchange(part.active, false) || !mpi_is_running()) continue;
+      if (part.receives) {
+        MPI_Cancel(&part.request);
+        MPI_Wait(&part.request, MPI_STATUS_IGNORE);
+      }
+      free_request(part);
+    }
+  }
+
  private:
-  void add_parts(std::span<Parcel const> parcels, std::size_t longest) {
-    for (auto const& [peer, bytes] : parcels)
-      for (std::size_t done = 0; done < bytes.size(); done += longest)
-        parts_.push_back({peer, bytes.subspan(done, std::min(longest, bytes.size() - done))});
+  /// One persistent request, which is made anew if its parcel has moved.
+  struct Part {
+    Parcel const* parcel;
+    std::size_t offset;
+    int bytes;
+    bool receives;
+    bool active = false;
+    std::byte* data = nullptr;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+  void add_parts(std::span<Parcel const> parcels, std::size_t longest, bool receives) {
+    for (Parcel const& parcel : parcels)
+      for (std::size_t done = 0; done < parcel.bytes.size(); done += longest)
+        parts_.push_back({&parcel, done, static_cast<int>(std::min(longest, parcel.bytes.size() - done)), receives});
+  }
+
+  static void free_request(Part& part) {
+    if (part.request != MPI_REQUEST_NULL) MPI_Request_free(&part.request);
   }
 
   // One by one, because MPI_Waitall leaves the others in flight when one request fails.
   void wait_for_all() {
-    for (std::size_t i = 0; i < requests_.size(); ++i) {
-      if (requests_[i] == MPI_REQUEST_NULL) continue;
+    for (Part& part : parts_) {
+      if (!part.active) continue;
       MPI_Status status{};
-      note(i, MPI_Wait(&requests_[i], &status));
-      note_length(i, status);
+      int const code = MPI_Wait(&part.request, &status);
+      end(part, code, status);
     }
   }
 
@@ -86,37 +116,32 @@ class MpiTransport final : public Transport {
     while (!test()) {
       if (MPI_Wtime() - start < patience_) continue;
       std::string late;
-      for (std::size_t i = 0; i < requests_.size(); ++i) {
-        if (requests_[i] == MPI_REQUEST_NULL) continue;
-        late += concatenate(late.empty() ? "" : ", and",
-                            i < receives_ ? " to receive from" : " to send to", " rank ",
-                            parts_[i].peer);
-        if (i < receives_) MPI_Cancel(&requests_[i]);
-        MPI_Request_free(&requests_[i]);
-      }
-      fail("selvage: rank ", tag_->communicator().rank(), " has waited ", patience_, " s", late);
+      for (Part const& part : parts_)
+        if (part.active) add_late_peer(late, part.parcel->peer, part.receives);
+      fail_on_waiting(tag_->communicator(), patience_, late);
     }
   }
 
-  void note_length(std::size_t part, MPI_Status const& status) {
-    int bytes = 0;
-    if (part >= receives_ || error_ != MPI_SUCCESS) return;
-    MPI_Get_count(&status, MPI_BYTE, &bytes);
-    if (std::cmp_not_equal(bytes, parts_[part].bytes.size())) note(part, MPI_ERR_COUNT);
+  void end(Part& part, int code, MPI_Status const& status) {
+    part.active = false;
+    if (part.receives && code == MPI_SUCCESS) {
+      int bytes = 0;
+      MPI_Get_count(&status, MPI_BYTE, &bytes);
+      if (bytes != part.bytes) code = MPI_ERR_COUNT;
+    }
+    note(part, code);
   }
 
   // An error is kept until every request has ended, so that no peer is left waiting.
-  void note(std::size_t part, int code) {
+  void note(Part const& part, int code) {
     if (code == MPI_SUCCESS || error_ != MPI_SUCCESS) return;
     error_ = code;
-    error_peer_ = parts_[part].peer;
+    error_peer_ = part.parcel->peer;
   }
 
   std::shared_ptr<MessageTag const> tag_;
   double patience_;
-  std::vector<Parcel> parts_;
-  std::size_t receives_ = 0;
-  std::vector<MPI_Request> requests_;
+  std::vector<Part> parts_;
   int error_ = MPI_SUCCESS;
   int error_peer_ = 0;
 };

@@ -78,7 +78,7 @@ class OrderedSums {
       for (Input const& input : inputs) {
         End const from =
             input.arrivals != nullptr ? input.arrivals[b] : ends_.source(*input.copy, batch);
-        whole_terms_.push_back({from, action_for(program_, op(), ends_.element(), to, from,
+        whole_terms_.push_back({from, action_for(program_, op_of(recipe_.operation), ends_.element(), to, from,
                                                  ends_.factor(*input.copy, batch))});
       }
       pieces_.for_each(regions_, [&](Box<Dim> const& piece, std::span<int const> covering) {
@@ -104,11 +104,6 @@ class OrderedSums {
   static End moved(End end, Point<Dim> const& by) {
     for (int d = 0; d < Dim; ++d) end.offset += by[d] * end.strides[d];
     return end;
-  }
-
-  Op op() const {
-    if (recipe_.operation == Operation::sum) return Op::add;
-    return recipe_.operation == Operation::min ? Op::min : Op::max;
   }
 
   CopyProgram& program_;

@@ -1,3 +1,4 @@
+#include "compiler.hpp"
 #include "describe_domain.hpp"
 #include "exchanger.hpp"
 #include "field_parts.hpp"

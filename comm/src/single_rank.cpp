@@ -51,5 +51,15 @@ std::unique_ptr<Transport> make_transport(Route const& route) {
   return nullptr;
 }
 
+std::shared_ptr<Mailboxes> mailboxes_of(Communicator const& /*comm*/) { return nullptr; }
+
+bool can_carry(Mailboxes const& /*mailboxes*/, int /*peer*/, std::int64_t /*bytes*/) {
+  return false;
+}
+
+std::unique_ptr<Transport> make_transport(Route const& route, std::shared_ptr<Mailboxes> const& /*mailboxes*/) {
+  return make_transport(route);
+}
+
 }  // namespace detail
 }  // namespace selvage

@@ -19,15 +19,14 @@ std::vector<BlockGroup> groups_of(std::span<BlockCopy const> blocks) {
   return groups;
 }
 
-Addresses addresses_of(std::span<FieldRef const> fields, std::byte* buffer) {
-  Addresses addresses{.buffer = buffer};
+void set_fields(Addresses& addresses, std::span<FieldRef const> fields) {
+  addresses.tables = 0;
   for (std::size_t f = 0; f < std::min<std::size_t>(fields.size(), fields_per_launch); ++f) {
     auto const* const table = FieldAccess::info(fields[f])->addresses.get();
     addresses.fields[f] =
         table != nullptr ? static_cast<void const*>(table->get()) : FieldAccess::data(fields[f]);
     if (table != nullptr) addresses.tables |= 1U << f;
   }
-  return addresses;
 }
 
 }  // namespace selvage::detail

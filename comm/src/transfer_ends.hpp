@@ -2,8 +2,7 @@
 
 #include "compiler.hpp"
 #include "field_parts.hpp"
-
-#include <selvage/core/detail/hash.hpp>
+#include "message_builder.hpp"
 
 #include <algorithm>
 #include <complex>
@@ -24,9 +23,9 @@ class TransferEnds {
         from_field_(transfer.from),
         to_(shape_in(fields[transfer.to])),
         from_(shape_in(fields[transfer.from])),
-        narrowing_(recipe.wire.as_floats && can_narrow(to_.element) ? 2 : 1) {
+        ghosts_(transfer.ghosts) {
     batches = batches_of(recipe.call, fields[to_field], fields[from_field_], recipe.components,
-                         [&](int a, int b) { return factors_of(a) == factors_of(b); });
+                         [&](int a, int b) { return factors_of(to_, a) == factors_of(to_, b); });
   }
 
   Element const& element() const { return to_.element; }
@@ -59,12 +58,12 @@ class TransferEnds {
     return end;
   }
 
-  /// Moves `offset` past the region. `own` is the end that this rank has.
+  /// Gives the region its place in a message. `own` is the end that this rank has.
   ///
   /// A region travels in the order of the source's memory. Where the two ends are alike, each can
   /// tell that from its own strides, and otherwise it has to go by the source's type.
-  End in_buffer_at(std::int64_t& offset, RegionCopy<Dim> const& copy, Batch const& batch,
-                   End const& own, Hash& signature) const {
+  End in_message(MessageBuilder& builder, RegionCopy<Dim> const& copy, Batch const& batch,
+                   End const& own) const {
     PerLoop keys{};
     keys.fill(max_dimension);
     if (is_in_place() && copy.source_axes == same_axes<Dim>()) {
@@ -78,12 +77,7 @@ class TransferEnds {
     std::array<int, component_loop + 1> order{0, 1, 2, 3, 4};
     std::ranges::sort(order, {}, [&](int loop) { return std::pair(keys[loop], loop); });
 
-    End end{to_field,
-            in_buffer,
-            offset,
-            {},
-            own.element_bytes / narrowing_,
-            own.scalar_bytes / narrowing_};
+    End end = builder.next_end(to_field, element());
     PerLoop const each = counts(copy, batch);
     std::int64_t bytes = end.element_bytes;
     for (int const loop : order) {
@@ -92,23 +86,14 @@ class TransferEnds {
       // Two fields' batches may differ between ranks, but their components are outermost.
       bool const counted = is_in_place() || &batch == batches.data();
       if (each[loop] > 1 && counted && (is_in_place() || loop != component_loop))
-        signature.add(loop, each[loop]);
+        builder.sign(loop, each[loop]);
     }
-    offset += bytes;
+    builder.add_piece(bytes, may_be_contiguous(copy, each, order));
     return end;
   }
 
-  /// By repeated squaring, so that a sign stays exact.
   std::complex<double> factor(RegionCopy<Dim> const& copy, Batch const& batch) const {
-    std::complex<double> product = 1;
-    if (to_.factors.empty()) return product;
-    auto const factors = factors_of(batch.to.number);
-    for (int d = 0; d < Dim; ++d) {
-      std::complex<double> base = copy.wraps[d] < 0 ? 1.0 / factors[d] : factors[d];
-      for (auto power = std::abs(std::int64_t{copy.wraps[d]}); power > 0; power /= 2, base *= base)
-        if (power % 2 == 1) product *= base;
-    }
-    return product;
+    return to_.factors.empty() ? 1.0 : factor_after(to_, batch.to.number, copy.wraps.coordinates);
   }
 
   Pattern<Dim> const& pattern;
@@ -116,18 +101,22 @@ class TransferEnds {
   std::vector<Batch> batches;
 
  private:
-  std::array<std::complex<double>, max_dimension> factors_of(int component) const {
-    std::array<std::complex<double>, max_dimension> by_axis{1, 1, 1, 1};
-    for (WrapFactor const& each : to_.factors)
-      if (each.components.empty() || std::ranges::count(each.components, component) > 0)
-        by_axis[each.axis] *= each.value;
-    return by_axis;
+  /// Whether all its loops but the last run right across the source box and its ghosts.
+  bool may_be_contiguous(RegionCopy<Dim> const& copy, PerLoop const& each, std::span<int const> order) const {
+    if (!ghosts_ || copy.step != 1) return false;
+    Box<Dim> const whole = pattern.source_layout().box(copy.source).grow(*ghosts_);
+    bool has_gaps = false;
+    for (int const loop : order) {
+      if (has_gaps && each[loop] > 1) return false;
+      has_gaps |= loop < Dim && each[loop] < whole.extent(loop);
+    }
+    return true;
   }
 
   int from_field_;
   FieldShape const& to_;
   FieldShape const& from_;
-  int narrowing_;
+  std::optional<Ghosts<Dim>> ghosts_;
 };
 
 }  // namespace selvage::detail

@@ -39,12 +39,12 @@ void check_user_copy(Layout<Dim> const& layout, RegionCopy<Dim> const& copy, std
 
 /// Points at equal steps.
 template <int Dim>
-struct Lattice {
+struct SteppedPoints {
   Box<Dim> region;
   Point<Dim> anchor;
   int step;
 
-  bool meets(Lattice const& other) const {
+  bool meets(SteppedPoints const& other) const {
     Box<Dim> const common = region.intersect(other.region);
     for (int d = 0; d < Dim; ++d) {
       int at = common.lo[d];
@@ -74,7 +74,7 @@ void check_user_copies(Layout<Dim> const& layout, std::span<RegionCopy<Dim> cons
   for (auto& [id, written] : by_box) written.tree = BoxTree<Dim>(written.regions);
 
   std::vector<int> found;
-  auto const check = [&](std::size_t c, int id, Lattice<Dim> const& points, bool writes) {
+  auto const check = [&](std::size_t c, int id, SteppedPoints<Dim> const& points, bool writes) {
     Written const& written = by_box[id];
     found.clear();
     written.tree.search(written.regions, points.region, found);

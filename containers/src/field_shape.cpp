@@ -2,6 +2,7 @@
 #include <selvage/core/detail/hash.hpp>
 #include <selvage/core/error.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace selvage::detail {
@@ -19,6 +20,13 @@ char const* why_not_a_factor(Element const& element, std::complex<double> value)
 }
 
 }  // namespace
+
+std::optional<ComponentRun> ComponentRun::extended_by(ComponentRun const& single) const {
+  if (!std::equal(first.begin() + 1, first.end(), single.first.begin() + 1)) return std::nullopt;
+  int const gap = single.first[0] - first[0];
+  if (count > 1 && gap != std::int64_t{count} * step) return std::nullopt;
+  return ComponentRun{first, count + 1, count == 1 ? gap : step, number};
+}
 
 template <int Dim>
 FieldShape shape_on(std::span<Box<Dim> const> boxes, Ghosts<Dim> const& ghosts,

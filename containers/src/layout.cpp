@@ -68,6 +68,7 @@ Layout<Dim>::Layout(Box<Dim> const& domain, std::vector<Box<Dim>> boxes, std::ve
       detail::fail(call, ": box ", id, " has owner ", owner, ", but there are ", ranks, " ranks");
     data.slots.push_back(data.first_of_rank[owner + 1]++);
     hash.add(data.boxes[id], owner);
+    for (int d = 0; d < Dim; ++d) data.split[d] |= data.boxes[id].extent(d) < domain.extent(d);
   }
   data.hash = hash.value();
 
@@ -102,6 +103,13 @@ template <int Dim>
 void Layout<Dim>::find_intersecting(Box<Dim> const& region, std::vector<int>& ids) const {
   ids.clear();
   data_->tree.search(data_->boxes, region, ids);
+}
+
+template <int Dim>
+std::size_t Layout<Dim>::bytes() const {
+  std::size_t const numbers = data_->owners.capacity() + data_->slots.capacity() +
+                              data_->ids_by_rank.capacity() + data_->first_of_rank.capacity();
+  return data_->boxes.capacity() * sizeof(Box<Dim>) + numbers * sizeof(int) + data_->tree.bytes();
 }
 
 template <int Dim>

@@ -82,15 +82,11 @@ std::vector<ComponentRun> component_runs(std::string const& subject, ViewInfo co
       single.first[c] = component % extent;
       component /= extent;
     }
-    if (!runs.empty() && std::equal(&single.first[1], single.first.end(), &runs.back().first[1])) {
-      ComponentRun& run = runs.back();
-      if (run.count == 1) run.step = single.first[0] - run.first[0];
-      if (single.first[0] - run.first[0] == std::int64_t{run.count} * run.step) {
-        ++run.count;
-        continue;
-      }
+    if (auto const longer = runs.empty() ? std::nullopt : runs.back().extended_by(single)) {
+      runs.back() = *longer;
+    } else {
+      runs.push_back(single);
     }
-    runs.push_back(single);
   }
   return runs;
 }

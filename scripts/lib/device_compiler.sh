@@ -10,6 +10,7 @@ case $backend in
     arguments=()
     for argument; do
       case $argument in
+        -O*) ;;
         -f* | -pthread | -W*) arguments+=("-Xcompiler=$argument") ;;
         *) arguments+=("$argument") ;;
       esac

@@ -21,24 +21,35 @@ probe() {
   echo "$folder/found"
 }
 
-# use_toolchain tools|tests: the machine's Kokkos and MPI if it has them, and else private ones.
-# Sets `variant`, which keeps their build folders apart, and `preset`.
+machine_has() { grep -qsx "$1" "$(probe)"; }
+
+# use_toolchain tools|tests [TREE]: the machine's Kokkos and MPI if it has them, and else private ones.
+# Sets `variant`, which keeps their build folders apart, `preset` and `options`.
 # shellcheck disable=SC2034 # the scripts read `preset`
 use_toolchain() {
-  local found
-  found=$(probe)
-  if [[ -e $found ]]; then
-    grep -qx "$1" "$found" || use_small_libraries
-    variant=$1
-    preset=release
-  else
-    use_tree build
-    use_kokkos openmp
-    variant=private
-    preset=strict
-  fi
   options=()
-  [[ $variant != tools ]] || options=(-DSelvage_ENABLE_TESTS=OFF)
+  if machine_has "Kokkos and MPI"; then
+    machine_has "$1" || use_small_libraries
+    variant=$1 preset=release
+    [[ $1 == tests ]] || options+=(-DSelvage_ENABLE_TESTS=OFF)
+    ! machine_has kernels || options+=(-DSelvage_ENABLE_KOKKOS_KERNELS=ON)
+  else
+    use_tree "${2:-build}"
+    use_kokkos openmp
+    variant=private preset=strict
+  fi
+}
+
+# use_kernels tools|tests [TREE]: the same, for what needs Kokkos Kernels.
+# shellcheck disable=SC2034
+use_kernels() {
+  if machine_has kernels; then
+    use_toolchain "$@"
+  else
+    use_tree "${2:-build}"
+    use_kokkos serial
+    variant=kernels preset=strict options=(-DSelvage_ENABLE_KOKKOS_KERNELS=ON)
+  fi
 }
 
 # configure PRESET [OPTION...]: sets `build` to the preset's folder, and makes it if need be.

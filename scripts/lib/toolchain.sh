@@ -6,8 +6,9 @@ cache=${SELVAGE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/selvage}
 
 declare -A tree_packages
 tree_packages[build]=g++,cmake,ninja-build,pkg-config,libopenmpi-dev,openmpi-bin
-tree_packages[build]+=,libgtest-dev,libgmock-dev,libcli11-dev,nlohmann-json3-dev
-tree_packages[check]=${tree_packages[build]},libblas-dev,liblapack-dev,git,shellcheck
+tree_packages[build]+=,libgtest-dev,libgmock-dev,libcli11-dev,nlohmann-json3-dev,libblas-dev,liblapack-dev
+tree_packages[bench]=${tree_packages[build]},libpetsc-real-dev
+tree_packages[check]=${tree_packages[bench]},git,shellcheck,doxygen
 tree_packages[check]+=,clang,clang-format,clang-tidy,libclang-rt-dev,libomp-dev
 tree_packages[check]+=,hipcc,libamdhip64-dev,mpich,libmpich-dev
 
@@ -59,7 +60,7 @@ make_tree() {
     tar -x -C "$folder" --no-same-owner --exclude='./dev/*'
 }
 
-# use_tree NAME: makes `in_tree` enter the tree "build" or "check".
+# use_tree NAME: makes `in_tree` enter the tree "build", "bench" or "check".
 use_tree() {
   local packages=${tree_packages[$1]} sum entry
   # Named after its contents, so that a longer package list gets a new tree.
@@ -139,10 +140,11 @@ make_kokkos_openmp() {
 }
 
 make_kokkos_serial() {
-  unpack_unstable "$1" libtrilinos-kokkos-dev libtrilinos-kokkos-16.1 trilinos-dev
+  unpack_unstable "$1" trilinos-dev libtrilinos-kokkos{,-kernels}-{dev,16.1}
 }
 
-# use_kokkos NAME: sets `kokkos` to the prefix of "openmp" (Kokkos 5.2) or "serial" (Kokkos 4.5).
+# use_kokkos NAME: sets `kokkos` to the prefix of "openmp" (Kokkos 5.2), or of "serial" (Kokkos 4.5
+# with Kokkos Kernels, which Debian has for no other).
 use_kokkos() {
   once "$cache/kokkos-$1" "make_kokkos_$1"
   kokkos=$cache/kokkos-$1/usr

@@ -18,7 +18,7 @@ TEST(Messages, AreOneAPeerWithASmallTagHoweverManyBoxes) {
   };
   TestField<double, 3> field({}, chessboard, {.ghosts = 1});
   field.set(Reference<3>{chessboard, {}}.unfilled<double>(value));
-  Halo const halo(world(), chessboard, {.ghosts = 1});
+  Halo const halo(world(), chessboard, {.ghosts = 1, .messages = {.shared_memory = false}});
 
   MpiCalls const calls = mpi_calls_of([&] { halo.fill(DefaultExec{}, field); });
   EXPECT_TRUE(field.holds(value));
@@ -29,7 +29,7 @@ TEST(Messages, AreOneAPeerWithASmallTagHoweverManyBoxes) {
 
 TEST(Messages, KeepTheirTagThroughManyExchanges) {
   Halo const halo(world(), split(Box<1>{{0}, {world().size()}}, world().size(), periodic),
-                  {.ghosts = 1});
+                  {.ghosts = 1, .messages = {.shared_memory = false}});
   Kokkos::View<int*, Kokkos::HostSpace> const u("u", 3);
   int stale = 0;
   MpiCalls const calls = mpi_calls_of([&] {
@@ -40,6 +40,7 @@ TEST(Messages, KeepTheirTagThroughManyExchanges) {
     }
   });
   EXPECT_EQ(stale, 0);
+  EXPECT_EQ(calls.requests_made, std::ssize(calls.sends_by_peer));
   EXPECT_LE(calls.highest_tag, 32767);
 }
 
@@ -69,8 +70,8 @@ TEST(Messages, StayWithinASplitCommunicator) {
   });
   MPI_Comm_free(&half);
   EXPECT_THAT(data, testing::Each(world().rank() % 2));
-  EXPECT_EQ(calls.duplicates, 1);
-  EXPECT_EQ(calls.frees, 1);
+  EXPECT_GE(calls.communicators, 1);
+  EXPECT_EQ(calls.frees, calls.communicators);
   EXPECT_ERROR(Communicator{half}, "MPI_COMM_NULL");
 }
 

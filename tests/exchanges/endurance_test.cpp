@@ -45,7 +45,7 @@ TEST(Soak, LeavesNoWrongCellAndNoGrowth) {
   });
   EXPECT_EQ(wrong, 0);
   EXPECT_EQ(calls.open_requests, 0);
-  EXPECT_EQ(calls.duplicates, 0);
+  EXPECT_EQ(calls.communicators, 0);
   EXPECT_EQ(device_arena(HostExec{}).report().held_bytes, held);
   EXPECT_LE(mallinfo2().uordblks, heap + (1 << 18)) << "MPI's own lists may grow a little";
 }
@@ -64,8 +64,8 @@ TEST(Heavy, ManyHalosShareOneCommunicator) {
     for (auto const& halo : alive) halo.sum(HostExec{}, Buffer<int, HostExec>(data.data(), 3));
   });
   EXPECT_EQ(data[1], 5 + 3000 * 10);
-  EXPECT_EQ(calls.duplicates, 1);
-  EXPECT_EQ(calls.frees, 1);
+  EXPECT_LE(calls.communicators, 3);
+  EXPECT_EQ(calls.frees, calls.communicators);
   EXPECT_LE(calls.highest_tag, 32767);
 }
 

@@ -1,9 +1,9 @@
+#include "support/environment.hpp"
 #include "support/mpi_calls.hpp"
 #include "support/reference.hpp"
 
 #include <selvage/comm/detail/transport.hpp>
 
-#include <cstdlib>
 #include <thread>
 
 #ifdef SELVAGE_ENABLE_MPI
@@ -64,11 +64,12 @@ TEST(Transport, SendsALongMessageInParts) {
   std::vector<double> received(1001);
   std::iota(sent.begin(), sent.end(), 0);
   int const ranks = world().size();
+  detail::Parcel out{(world().rank() + 1) % ranks, std::as_writable_bytes(std::span(sent))};
+  detail::Parcel in{(world().rank() + ranks - 1) % ranks, std::as_writable_bytes(std::span(received))};
   auto const transport = detail::make_transport(
       {.tag = std::make_shared<detail::MessageTag>(world()),
-       .sends = {{(world().rank() + 1) % ranks, std::as_writable_bytes(std::span(sent))}},
-       .receives = {{(world().rank() + ranks - 1) % ranks,
-                     std::as_writable_bytes(std::span(received))}},
+       .sends = {&out, 1},
+       .receives = {&in, 1},
        .longest_part = 1000});
   transport->start();
   transport->wait();
@@ -143,8 +144,7 @@ TEST(Transport, AlignsEachFieldOfAMessage) {
 }
 
 Halo<1> checked_halo(char const* seconds) {
-  setenv("SELVAGE_CHECK", seconds, 1);
-  std::shared_ptr<void> const at_exit(nullptr, [](void*) { unsetenv("SELVAGE_CHECK"); });
+  Variable const check("SELVAGE_CHECK", seconds);
   return {Communicator(MPI_COMM_WORLD), ring_of(1), {.ghosts = 1}};
 }
 
@@ -160,9 +160,8 @@ TEST(Checking, ShowsBothRanksExchangesAndWhoIsLate) {
           " of [1 x 4-byte integer c ghosts (1)]");
 
   // Rank 0 only receives, so that no message is left over when rank 1 stays away.
-  setenv("SELVAGE_CHECK", "0.05", 1);
+  Variable const check("SELVAGE_CHECK", "0.05");
   Halo const one_way(world(), split(Box<1>{{0}, {4}}, 2, open), {.ghosts = {{0}, {1}}});
-  unsetenv("SELVAGE_CHECK");
   if (first) {
     EXPECT_ERROR(one_way.fill(DefaultExec{}, u), "rank 0 has waited 0.05 s to receive from rank 1");
   }

@@ -1,20 +1,8 @@
 #!/usr/bin/env bash
 # command_test.sh COMMAND...: checks what selvage-halo prints, and its exit status.
 set -euo pipefail
-command=("$@")
-folder=$(mktemp -d)
-trap 'rm -r "$folder"' EXIT
-
-# expect STATUS STREAM LINES PATTERN ARGUMENT...: LINES lines of the stream match the pattern.
-expect() {
-  local wanted=$1 stream=$2 lines=$3 pattern=$4 status=0
-  shift 4
-  "${command[@]}" "$@" >"$folder/out" 2>"$folder/err" || status=$?
-  [[ $status == "$wanted" && $(grep -cE -e "$pattern" "$folder/$stream") == "$lines" ]] && return
-  echo "selvage-halo $*: wanted status $wanted and $lines of '$pattern', but got $status and:"
-  cat "$folder/out" "$folder/err"
-  exit 1
-}
+# shellcheck source=tests/support/expect.sh
+source "$(dirname "$0")/../support/expect.sh"
 
 keys='"boxes":4,"cells":8,"ranks":.,"threads":[0-9]+,"nonzero":16,"checksum":4304,"wrong":0,'
 keys+='"plan_seconds":[^,]+,"exchange_seconds":[^,]+,"messages":[0-9]+,"bytes":[0-9]+'

@@ -8,6 +8,15 @@ namespace {
 
 selvage::test::MpiCalls* watched = nullptr;
 
+struct PersistentSend {
+  void const* data;
+  int bytes;
+  int peer;
+  int tag;
+};
+
+std::map<MPI_Request, PersistentSend> persistent_sends;
+
 }  // namespace
 
 selvage::test::MpiCalls selvage::test::mpi_calls_of(std::function<void()> const& work) {
@@ -20,21 +29,35 @@ selvage::test::MpiCalls selvage::test::mpi_calls_of(std::function<void()> const&
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own names
 
-int MPI_Isend(void const* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+int MPI_Send_init(void const* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
               MPI_Request* request) {
-  if (watched != nullptr) {
-    ++watched->sends_by_peer[peer];
-    ++watched->open_requests;
-    watched->bytes_sent += count;
-    watched->highest_tag = std::max(watched->highest_tag, tag);
-  }
-  return PMPI_Isend(data, count, type, peer, tag, comm, request);
+  int const code = PMPI_Send_init(data, count, type, peer, tag, comm, request);
+  persistent_sends[*request] = {data, count, peer, tag};
+  if (watched != nullptr) ++watched->requests_made;
+  return code;
 }
 
-int MPI_Irecv(void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
-              MPI_Request* request) {
+int MPI_Request_free(MPI_Request* request) {
+  persistent_sends.erase(*request);
+  return PMPI_Request_free(request);
+}
+
+int MPI_Start(MPI_Request* request) {
   if (watched != nullptr) ++watched->open_requests;
-  return PMPI_Irecv(data, count, type, peer, tag, comm, request);
+  if (auto const send = persistent_sends.find(*request); watched != nullptr && send != persistent_sends.end()) {
+    auto const [data, bytes, peer, tag] = send->second;
+    ++watched->sends_by_peer[peer];
+    watched->last_sent_from = data;
+    watched->bytes_sent += bytes;
+    watched->highest_tag = std::max(watched->highest_tag, tag);
+  }
+  return PMPI_Start(request);
+}
+
+int MPI_Isend(void const* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  if (watched != nullptr) ++watched->single_sends;
+  return PMPI_Isend(data, count, type, peer, tag, comm, request);
 }
 
 int MPI_Wait(MPI_Request* request, MPI_Status* status) {
@@ -50,8 +73,18 @@ int MPI_Test(MPI_Request* request, int* done, MPI_Status* status) {
 }
 
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* duplicate) {
-  if (watched != nullptr) ++watched->duplicates;
+  if (watched != nullptr) ++watched->communicators;
   return PMPI_Comm_dup(comm, duplicate);
+}
+
+int MPI_Comm_split(MPI_Comm comm, int colour, int key, MPI_Comm* part) {
+  if (watched != nullptr) ++watched->communicators;
+  return PMPI_Comm_split(comm, colour, key, part);
+}
+
+int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm* part) {
+  if (watched != nullptr) ++watched->communicators;
+  return PMPI_Comm_split_type(comm, type, key, info, part);
 }
 
 int MPI_Comm_free(MPI_Comm* comm) {

@@ -6,6 +6,8 @@
 #include <selvage/comm/exchange.hpp>
 #include <selvage/comm/gather_layout.hpp>
 #include <selvage/comm/halo.hpp>
+#include <selvage/comm/index_halo.hpp>
+#include <selvage/comm/lattice_halo.hpp>
 #include <selvage/comm/options.hpp>
 #include <selvage/comm/packer.hpp>
 #include <selvage/comm/pattern.hpp>

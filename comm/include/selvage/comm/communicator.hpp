@@ -16,9 +16,16 @@
 #include <vector>
 
 namespace selvage {
+
+class Communicator;
+
 namespace detail {
 
+class Mailboxes;
 class MessageTag;
+
+/// In the memory that this rank shares with others, or null. The first call is collective.
+std::shared_ptr<Mailboxes> mailboxes_of(Communicator const& comm);
 
 enum class Reduction : std::uint8_t { sum, min, max };
 
@@ -86,6 +93,7 @@ class Communicator {
 
  private:
   friend class detail::MessageTag;
+  friend std::shared_ptr<detail::Mailboxes> detail::mailboxes_of(Communicator const& comm);
   struct State;
 
   Communicator() = default;

@@ -23,6 +23,8 @@ struct MessageOptions {
   Buffers buffers = Buffers::automatic;
   /// Rounds doubles to floats between ranks, which halves their messages.
   bool send_as_floats = false;
+  /// Lets ranks on one node pack into memory that they share, in place of MPI's messages.
+  bool shared_memory = true;
 };
 
 template <int Dim>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <selvage/containers/parity.hpp>
 #include <selvage/core/error.hpp>
 
 #include <cstdint>
@@ -31,9 +32,6 @@ class AxisSet {
 };
 
 enum class Sides : std::uint8_t { both, low, high };
-
-/// Of the sum of a ghost's own coordinates, before any wrap.
-enum class Parity : std::uint8_t { all, even, odd };
 
 /// A part of a halo's ghosts.
 struct Selection {

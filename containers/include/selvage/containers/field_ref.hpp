@@ -43,6 +43,8 @@ struct FieldInfo {
   FieldShape shape;
   /// With one View a box, their addresses by slot, in the Views' own memory space.
   UntilFinalize<std::shared_ptr<std::byte* const>> addresses{};
+  /// The HaloParts of a SiteField that hold their owners' values.
+  mutable std::uint16_t fresh = 0;
 };
 
 struct FieldAccess;

@@ -59,6 +59,8 @@ class Layout {
   Box<Dim> const& domain() const { return data_->domain; }
   Boundaries<Dim> const& boundaries() const { return data_->boundaries; }
   bool is_periodic(int axis) const { return boundaries()[axis] == periodic; }
+  /// Whether any box is shorter than the domain along the axis.
+  bool is_split(int axis) const { return data_->split[axis]; }
   int ranks() const { return static_cast<int>(data_->first_of_rank.size()) - 1; }
 
   /// The number of boxes, on all ranks.
@@ -78,6 +80,9 @@ class Layout {
   /// Periodic images are not searched.
   void find_intersecting(Box<Dim> const& region, std::vector<int>& ids) const;
 
+  /// The memory that it takes on each rank.
+  std::size_t bytes() const;
+
   /// Equal for equal layouts, on any rank.
   std::uint64_t hash() const { return data_->hash; }
 
@@ -91,6 +96,7 @@ class Layout {
     std::vector<int> ids_by_rank{};
     std::vector<int> first_of_rank{};
     detail::BoxTree<Dim> tree{};
+    PerAxis<bool, Dim> split{};
     std::int64_t cells = 0;
     std::uint64_t hash = 0;
   };

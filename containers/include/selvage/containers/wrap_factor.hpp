@@ -17,4 +17,7 @@ struct WrapFactor {
 
 inline WrapFactor antiperiodic(int axis) { return {axis, -1}; }
 
+/// A phase of `angle` radians, for a complex field.
+inline WrapFactor twisted(int axis, double angle) { return {axis, std::polar(1.0, angle)}; }
+
 }  // namespace selvage

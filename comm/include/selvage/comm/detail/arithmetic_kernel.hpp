@@ -113,7 +113,7 @@ struct ArithmeticKernel {
         return copy_in_lanes(addresses, blocks[group.first], part, lane);
       walk_in_lanes<Kokkos::LayoutLeft>(part, lane, [&](Point<4> const& at) {
         for (int b = group.first; b < group.first + group.count; ++b) {
-          Ends const ends(addresses, blocks[b], at);
+          RowPair const ends = Ends(addresses, blocks[b], at).row(blocks[b], 0, 0, 0);
           Action const action = blocks[b].action;
           Constant const* const constant =
               action.constant != 0 ? constants + action.constant : nullptr;

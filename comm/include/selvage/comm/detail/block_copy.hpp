@@ -7,10 +7,10 @@
 namespace selvage::detail {
 
 /// How many fields' addresses one launch carries, which keeps its closure small.
-inline constexpr int fields_per_launch = 16;
+inline constexpr int fields_per_launch = 32;
 
-/// Stands for the message buffer where a box's slot is expected.
-inline constexpr int in_buffer = -1;
+/// Stands for a message where a box's slot is expected, and turns that back into its number.
+KOKKOS_FUNCTION constexpr int message_slot(int message) { return -1 - message; }
 
 /// `copy` moves bytes. The others work on scalars, and all but the last two first multiply the
 /// source by the block's constant, if it has one.
@@ -48,22 +48,32 @@ struct Action {
 /// A mirrored block also makes the opposite copy between the same two boxes, in the same pass. A
 /// ghost and the cell beside it share a cache line, so this halves the lines that faces across the
 /// unit-stride axis fetch.
+///
+/// On a listed end, the first level takes its steps from the program's indices, not 0, 1, 2, …
 struct BlockCopy {
   std::int64_t to;
   std::int64_t from;
   int to_strides[3];
   int from_strides[3];
   Point<4> extents;  ///< the first counts units of `1 << to_shift` and `1 << from_shift` bytes
-  int mirror_to;     ///< relative to `from`
-  int mirror_from;   ///< relative to `to`
+  union {
+    int mirror_to;  ///< relative to `from`
+    int to_list;    ///< where its indices start
+  };
+  union {
+    int mirror_from;  ///< relative to `to`
+    int from_list;
+  };
   int to_slot;
   int from_slot;
   Action action;
   std::uint8_t to_field;
   std::uint8_t from_field;
   std::uint8_t to_shift;
-  std::uint8_t from_shift : 6;
+  std::uint8_t from_shift : 4;
   bool mirrored : 1;
+  bool to_listed : 1;
+  bool from_listed : 1;
   bool follows : 1;  ///< it has the destination of the block before it, and must run after that
 
   KOKKOS_FUNCTION Box<4> box() const { return {{}, extents}; }

@@ -11,35 +11,60 @@
 
 namespace selvage::detail {
 
-/// What changes from call to call: where the fields and the buffer are.
-struct Addresses {
+/// Where the messages of one direction are.
+struct MessageAddresses {
   std::byte* buffer = nullptr;
+  /// On a host, how far each message is from its place in the buffer. It may be null.
+  std::intptr_t const* shifts = nullptr;
+};
+
+/// What blocks are relative to.
+struct Addresses {
+  MessageAddresses messages;
+  int const* indices;
   /// A field's data or, if its bit of `tables` is set, the table of its boxes' addresses.
-  void const* fields[fields_per_launch]{};
-  std::uint32_t tables = 0;
+  void const* fields[fields_per_launch];
+  std::uint32_t tables;
 
   KOKKOS_FORCEINLINE_FUNCTION std::byte* of(unsigned field, int slot) const {
-    if (slot == in_buffer) return buffer;
+    if (slot < 0)
+      return messages.buffer + (messages.shifts ? messages.shifts[message_slot(slot)] : 0);
     if ((tables >> field & 1U) != 0) return static_cast<std::byte* const*>(fields[field])[slot];
     return static_cast<std::byte*>(const_cast<void*>(fields[field]));
   }
 };
 
-/// The start of a part of a block, on both sides.
+struct RowPair {
+  std::byte* to;
+  std::byte* from;
+};
+
+/// A part of a block that starts at `corner`, on both sides.
 struct Ends {
   std::byte* to;
   std::byte* from;
+  int const* to_list;
+  int const* from_list;
 
   KOKKOS_FORCEINLINE_FUNCTION Ends(Addresses const& addresses, BlockCopy const& block,
                                    Point<4> const& corner)
-      : to(addresses.of(block.to_field, block.to_slot) + block.to),
-        from(addresses.of(block.from_field, block.from_slot) + block.from) {
-    to += std::int64_t{corner[0]} << block.to_shift;
-    from += std::int64_t{corner[0]} << block.from_shift;
-    for (int level = 1; level < 4; ++level) {
-      to += std::int64_t{corner[level]} * block.to_strides[level - 1];
-      from += std::int64_t{corner[level]} * block.from_strides[level - 1];
-    }
+      : to(addresses.of(block.to_field, block.to_slot) + block.to +
+           offset_of(corner, block.to_shift, block.to_strides, block.to_listed)),
+        from(addresses.of(block.from_field, block.from_slot) + block.from +
+             offset_of(corner, block.from_shift, block.from_strides, block.from_listed)),
+        to_list(block.to_listed ? addresses.indices + block.to_list + corner[1] : nullptr),
+        from_list(block.from_listed ? addresses.indices + block.from_list + corner[1] : nullptr) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION RowPair row(BlockCopy const& block, int j, int k, int l) const {
+    return {to + offset_of({0, to_list ? to_list[j] : j, k, l}, 0, block.to_strides, false),
+            from + offset_of({0, from_list ? from_list[j] : j, k, l}, 0, block.from_strides, false)};
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static std::int64_t offset_of(Point<4> const& at, int shift,
+                                                            int const* strides, bool listed) {
+    return (std::int64_t{at[0]} << shift) + (listed ? 0 : std::int64_t{at[1]} * strides[0]) +
+           std::int64_t{at[2]} * strides[1] + std::int64_t{at[3]} * strides[2];
   }
 };
 
@@ -56,12 +81,9 @@ KOKKOS_FUNCTION void copy_words(Ends ends, BlockCopy const& block, Point<4> exte
   extents[0] = (extents[0] << block.to_shift) / Bytes;
   auto const word = [](std::byte* address) { return reinterpret_cast<Word<Bytes>*>(address); };
   walk_in_lanes<Kokkos::LayoutLeft>(Box<4>{{}, extents}, lane, [&](Point<4> const& at) {
-    std::byte* to = ends.to + std::int64_t{at[0]} * Bytes;
-    std::byte* from = ends.from + std::int64_t{at[0]} * Bytes;
-    for (int level = 1; level < 4; ++level) {
-      to += std::int64_t{at[level]} * block.to_strides[level - 1];
-      from += std::int64_t{at[level]} * block.from_strides[level - 1];
-    }
+    RowPair const row = ends.row(block, at[1], at[2], at[3]);
+    std::byte* const to = row.to + std::int64_t{at[0]} * Bytes;
+    std::byte* const from = row.from + std::int64_t{at[0]} * Bytes;
     *word(to) = *word(from);
     if (block.mirrored) *word(from + block.mirror_to) = *word(to + block.mirror_from);
   });
@@ -73,7 +95,8 @@ KOKKOS_INLINE_FUNCTION void copy_in_lanes(Addresses const& addresses, BlockCopy 
   Ends const ends(addresses, block, part.lo);
   auto bits = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(ends.to) |
                                     reinterpret_cast<std::uintptr_t>(ends.from));
-  bits |= (part.extent(0) << block.to_shift) | block.mirror_to | block.mirror_from;
+  bits |= part.extent(0) << block.to_shift;
+  if (block.mirrored) bits |= block.mirror_to | block.mirror_from;
   for (int level = 0; level < 3; ++level)
     bits |= block.to_strides[level] | block.from_strides[level];
 

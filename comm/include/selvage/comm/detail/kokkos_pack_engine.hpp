@@ -8,6 +8,7 @@
 #include <memory>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace selvage::detail {
 
@@ -15,23 +16,37 @@ template <class Exec>
 class KokkosPackEngine final : public PackEngine {
  public:
   struct Tables {
+    std::vector<Stage<Exec>> sweeps;
     Stage<Exec> pack;
     Stage<Exec> local;
     Stage<Exec> unpack;
     std::size_t outbox_bytes;
     std::size_t inbox_bytes;
+    std::size_t index_bytes;
   };
 
-  static std::unique_ptr<PackEngine> make(void const* exec, CopyProgram&& program) {
+  static std::unique_ptr<PackEngine> make(void const* erased, CopyProgram&& program) {
+    using MemorySpace = typename Exec::memory_space;
+    Exec const& exec = instance(erased);
+    std::vector<Constant> numbers;
+    for (auto const& constant : program.constants)
+      numbers.push_back({constant.real(), constant.imag()});
+    if (numbers.size() == 1) numbers.clear();  // no block refers to the first
+    std::size_t const index_bytes = program.indices.size() * sizeof(int);
+    auto const constants = upload<MemorySpace>(exec, "selvage::Exchange::constants", std::move(numbers));
+    auto const indices = upload<MemorySpace>(exec, "selvage::Exchange::indices", std::move(program.indices));
+
     auto const stage = [&](char const* label, Launches& launches) {
-      return Stage<Exec>(instance(exec), label, std::move(launches), program.constants);
+      return Stage<Exec>(exec, label, std::move(launches), constants, indices);
     };
+    std::vector<Stage<Exec>> sweeps;
+    for (Launches& sweep : program.sweeps) sweeps.push_back(stage("selvage::Exchange::sweep", sweep));
     return std::make_unique<KokkosPackEngine>(
-        instance(exec), Tables{stage("selvage::Exchange::pack", program.pack),
-                               stage("selvage::Exchange::copy", program.local),
-                               stage("selvage::Exchange::unpack", program.unpack),
-                               static_cast<std::size_t>(program.sends.buffer_bytes),
-                               static_cast<std::size_t>(program.receives.buffer_bytes)});
+        exec, Tables{std::move(sweeps), stage("selvage::Exchange::pack", program.pack),
+                     stage("selvage::Exchange::copy", program.local),
+                     stage("selvage::Exchange::unpack", program.unpack),
+                     static_cast<std::size_t>(program.sends.buffer_bytes),
+                     static_cast<std::size_t>(program.receives.buffer_bytes), index_bytes});
   }
 
   KokkosPackEngine(Exec const& exec, Tables tables) : exec_(exec), tables_(std::move(tables)) {}
@@ -45,43 +60,44 @@ class KokkosPackEngine final : public PackEngine {
     inbox_ = {exec_, "selvage::Exchange::inbox", tables_.inbox_bytes, direct};
   }
 
-  void pack(void const* exec, Fields fields) override {
+  void pack(void const* exec, Fields fields, std::intptr_t const* shifts) override {
     if (!(instance(exec) == exec_)) {
       wait_for_buffers();
       exec_ = instance(exec);
     }
-    tables_.pack.run(exec_, fields, outbox_.for_kernel(exec_));
+    for (auto const& sweep : tables_.sweeps) sweep.run(exec_, fields, {});
+    tables_.pack.run(exec_, fields, {outbox_.for_kernel(exec_), shifts});
     outbox_.stage_out(exec_);
     wait_for_buffers();
   }
 
-  void copy_local(Fields fields) override { tables_.local.run(exec_, fields, nullptr); }
+  void copy_local(Fields fields) override { tables_.local.run(exec_, fields, {}); }
 
-  void unpack(Fields fields) override {
+  void unpack(Fields fields, std::intptr_t const* shifts) override {
     inbox_.stage_in(exec_);
-    tables_.unpack.run(exec_, fields, inbox_.for_kernel(exec_));
+    tables_.unpack.run(exec_, fields, {inbox_.for_kernel(exec_), shifts});
   }
 
   void pack_into(void const* erased, Fields fields, std::byte* buffer, Location where) override {
     Exec const& exec = instance(erased);
     if (where == Location::device || host_reaches_device)
-      return tables_.pack.run(exec, fields, buffer);
+      return tables_.pack.run(exec, fields, {buffer});
     Allocation const packed(exec, device_arena(exec), "selvage::Packer::outbox",
                             tables_.outbox_bytes);
-    tables_.pack.run(exec, fields, packed.data());
+    tables_.pack.run(exec, fields, {packed.data()});
     copy_to_host_async(exec, buffer, packed.data(), tables_.outbox_bytes);
   }
 
   void unpack_from(void const* erased, Fields fields, std::byte const* buffer,
                    Location where) override {
     Exec const& exec = instance(erased);
-    tables_.local.run(exec, fields, nullptr);
+    tables_.local.run(exec, fields, {});
     if (where == Location::device || host_reaches_device)
-      return tables_.unpack.run(exec, fields, const_cast<std::byte*>(buffer));
+      return tables_.unpack.run(exec, fields, {const_cast<std::byte*>(buffer)});
     Allocation const packed(exec, device_arena(exec), "selvage::Packer::inbox",
                             tables_.inbox_bytes);
     copy_to_device_async(exec, packed.data(), buffer, tables_.inbox_bytes);
-    tables_.unpack.run(exec, fields, packed.data());
+    tables_.unpack.run(exec, fields, {packed.data()});
   }
 
   std::byte* outbox() const override { return outbox_.for_mpi(); }
@@ -99,8 +115,9 @@ class KokkosPackEngine final : public PackEngine {
   }
 
   std::size_t bytes() const override {
-    return outbox_.bytes() + inbox_.bytes() + tables_.pack.bytes() + tables_.local.bytes() +
-           tables_.unpack.bytes();
+    std::size_t total = outbox_.bytes() + inbox_.bytes() + tables_.index_bytes;
+    for (auto const& sweep : tables_.sweeps) total += sweep.bytes();
+    return total + tables_.pack.bytes() + tables_.local.bytes() + tables_.unpack.bytes();
   }
 
  private:
@@ -123,7 +140,7 @@ class KokkosPackEngine final : public PackEngine {
 
 template <class Exec>
 Backend const& make_backend() {
-  static Backend const backend{Exec::name(), reaches<Exec>, KokkosPackEngine<Exec>::make};
+  static Backend const backend{Exec::name(), is_blocking<Exec>, reaches<Exec>, KokkosPackEngine<Exec>::make};
   return backend;
 }
 

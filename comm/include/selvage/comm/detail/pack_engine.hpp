@@ -28,9 +28,10 @@ class PackEngine {
   virtual void allocate_buffers(bool direct) = 0;
 
   /// Begins an exchange on `exec`. On return the outbox is full, and the inbox free to receive.
-  virtual void pack(void const* exec, Fields fields) = 0;
+  /// Only an engine on a host takes `shifts`, which are those of MessageAddresses.
+  virtual void pack(void const* exec, Fields fields, std::intptr_t const* shifts) = 0;
   virtual void copy_local(Fields fields) = 0;
-  virtual void unpack(Fields fields) = 0;
+  virtual void unpack(Fields fields, std::intptr_t const* shifts) = 0;
 
   /// The same with a buffer of the user's, and with no wait.
   virtual void pack_into(void const* exec, Fields fields, std::byte* buffer, Location where) = 0;
@@ -53,6 +54,7 @@ class PackEngine {
 /// What the code that is not a template needs from a type of execution space.
 struct Backend {
   char const* name;
+  bool on_host;  ///< its work has ended when a launch returns, and may be on any host memory
   bool (*reaches)(SpaceInfo const& space);
   std::unique_ptr<PackEngine> (*make_engine)(void const* exec, CopyProgram&& program);
 };

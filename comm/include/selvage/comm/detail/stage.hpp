@@ -17,47 +17,43 @@ namespace selvage::detail {
 /// Empty if all the blocks are plain copies.
 std::vector<BlockGroup> groups_of(std::span<BlockCopy const> blocks);
 
-/// Of the first `fields_per_launch` fields.
-Addresses addresses_of(std::span<FieldRef const> fields, std::byte* buffer);
+/// Enters the first `fields_per_launch` fields.
+void set_fields(Addresses& addresses, std::span<FieldRef const> fields);
 
 /// The pack, the local copies or the unpack of a program, uploaded. Copies share the tables.
 template <class Exec>
 class Stage {
  public:
   Stage(Exec const& exec, char const* label, Launches launches,
-        std::span<std::complex<double> const> constants)
-      : label_(label) {
+        std::shared_ptr<Constant const> constants, std::shared_ptr<int const> indices)
+      : label_(label), constants_(std::move(constants)), indices_(std::move(indices)) {
     for (auto& blocks : launches) {
       Launch& launch = launches_.emplace_back();
       if (auto groups = groups_of(blocks); !groups.empty()) {
-        std::vector<Constant> numbers;
-        for (auto const& constant : constants)
-          numbers.push_back({constant.real(), constant.imag()});
         bytes_ += blocks.capacity() * sizeof(BlockCopy);
         launch.groups.assign(exec, std::move(groups));
         launch.blocks = upload<MemorySpace>(exec, "selvage::Exchange::blocks", std::move(blocks));
-        launch.constants =
-            upload<MemorySpace>(exec, "selvage::Exchange::constants", std::move(numbers));
-      } else {
+      } else if (!blocks.empty()) {
         launch.copies.assign(exec, std::move(blocks));
       }
       bytes_ += tables_of(launch.copies).bytes + tables_of(launch.groups).bytes;
     }
   }
 
-  void run(Exec const& exec, std::span<FieldRef const> fields, std::byte* buffer) const {
+  void run(Exec const& exec, std::span<FieldRef const> fields, MessageAddresses messages) const {
     constexpr Mapping how = decltype(Launch::copies)::mapping;
     for (std::size_t l = 0; l < launches_.size(); ++l) {
       Launch const& launch = launches_[l];
-      auto const addresses = [&] {
-        return addresses_of(fields.subspan(l * fields_per_launch), buffer);
+      auto const run_kernel = [&](auto const& tags, auto kernel) {
+        kernel.addresses.messages = messages;
+        kernel.addresses.indices = indices_.get();
+        set_fields(kernel.addresses, fields.subspan(l * fields_per_launch));
+        for_each_chunk(label_, exec, tags, kernel);
       };
       if (launch.blocks) {
-        for_each_chunk(
-            label_, exec, launch.groups,
-            ArithmeticKernel<how>{addresses(), launch.blocks.get(), launch.constants.get()});
+        run_kernel(launch.groups, ArithmeticKernel<how>{{}, launch.blocks.get(), constants_.get()});
       } else if (!launch.copies.empty()) {
-        for_each_chunk(label_, exec, launch.copies, CopyKernel<how>{addresses()});
+        run_kernel(launch.copies, CopyKernel<how>{});
       }
     }
   }
@@ -72,10 +68,11 @@ class Stage {
     TagList<BlockCopy, MemorySpace> copies;
     TagList<BlockGroup, MemorySpace> groups;
     std::shared_ptr<BlockCopy const> blocks;
-    std::shared_ptr<Constant const> constants;
   };
 
   char const* label_;
+  std::shared_ptr<Constant const> constants_;
+  std::shared_ptr<int const> indices_;
   std::vector<Launch> launches_;
   std::size_t bytes_ = 0;
 };

@@ -3,9 +3,9 @@
 #include <selvage/comm/communicator.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
-#include <vector>
 
 namespace selvage::detail {
 
@@ -29,22 +29,24 @@ class MessageTag {
   int value_ = 0;
 };
 
+/// A transport reads where the bytes are at each start, and may point them at memory of its own.
 struct Parcel {
   int peer;
   std::span<std::byte> bytes;
 };
 
+/// Parcels to or from one peer pair up in order. They outlive the transport.
 struct Route {
   std::shared_ptr<MessageTag const> tag;
-  std::vector<Parcel> sends;
-  std::vector<Parcel> receives;
+  std::span<Parcel> sends;
+  std::span<Parcel> receives;
   /// MPI counts are `int`, so a longer parcel travels in parts.
   std::size_t longest_part = std::size_t{1} << 30U;
   /// If positive, `wait` gives up after this many seconds, and names the peers that it waits for.
   double patience = 0;
 };
 
-/// Moves the same parcels, one a peer each way, again and again.
+/// Moves the same parcels again and again, each time by the calls below in their order.
 class Transport {
  public:
   Transport() = default;
@@ -53,15 +55,25 @@ class Transport {
   /// Waits for parcels still in flight.
   virtual ~Transport() = default;
 
+  /// Settles where the outgoing parcels are to be written.
+  virtual void claim() {}
   /// Posts every receive and send.
   virtual void start() = 0;
   /// Whether `wait` would return at once.
   virtual bool test() = 0;
   /// Returns when all parcels have arrived, and those sent may be overwritten.
   virtual void wait() = 0;
+  /// Says that the incoming parcels have been read or, after an error, are not wanted.
+  virtual void release() = 0;
 };
 
-/// Null if there is nothing to move.
+/// By MPI's messages. Null if there is nothing to move.
 std::unique_ptr<Transport> make_transport(Route const& route);
+
+/// Both ends of a message get the same answer.
+bool can_carry(Mailboxes const& mailboxes, int peer, std::int64_t bytes);
+
+/// Through shared memory. Null if there is nothing to move.
+std::unique_ptr<Transport> make_transport(Route const& route, std::shared_ptr<Mailboxes> const& mailboxes);
 
 }  // namespace selvage::detail

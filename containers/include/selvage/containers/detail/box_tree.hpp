@@ -23,6 +23,8 @@ class BoxTree {
   /// Every box's index, near ones together.
   std::span<int const> order() const { return order_; }
 
+  std::size_t bytes() const { return order_.capacity() * sizeof(int) + bounds_.capacity() * sizeof(Box<Dim>); }
+
  private:
   std::vector<int> order_;
   std::vector<Box<Dim>> bounds_;  // node n has children 2n and 2n + 1, which halve its boxes

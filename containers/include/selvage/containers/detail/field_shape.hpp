@@ -43,7 +43,19 @@ struct ComponentRun {
   int step = 1;
   int number = 0;  ///< of the first, as the user counts them
 
+  /// With one more component, if that keeps the steps equal.
+  std::optional<ComponentRun> extended_by(ComponentRun const& single) const;
+
   friend bool operator==(ComponentRun const&, ComponentRun const&) = default;
+};
+
+/// A View that holds entries, such as sites or mesh cells, along one of its indices.
+struct EntryAxes {
+  int along = -1;  ///< which index, or -1 for a field of boxes
+  std::vector<std::int64_t> extents{};
+  std::vector<std::int64_t> strides{};  ///< in bytes
+
+  friend bool operator==(EntryAxes const&, EntryAxes const&) = default;
 };
 
 /// All that an exchange needs to know of a field but its address, and so what plans are cached by.
@@ -59,6 +71,7 @@ struct FieldShape {
   bool one_view_a_box = false;
   std::vector<ComponentRun> components{ComponentRun{}};
   std::vector<Placement> placements;  ///< by slot
+  EntryAxes entries{};
 
   friend bool operator==(FieldShape const&, FieldShape const&) = default;
 };

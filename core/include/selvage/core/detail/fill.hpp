@@ -1,11 +1,9 @@
 #pragma once
 
-#include <selvage/core/detail/spaces.hpp>
-#include <selvage/core/for_each_chunk.hpp>
+#include <selvage/core/detail/launch_range.hpp>
 
 #include <Kokkos_Core.hpp>
 
-#include <algorithm>
 #include <cstdint>
 
 namespace selvage::detail {
@@ -22,15 +20,7 @@ struct FillKernel {
 template <class Exec, class T>
 void fill_elements(char const* label, Exec const& exec, T* data, std::size_t count,
                    T const& value) {
-  if (count == 0) return;
-  if (is_blocking<Exec> && static_cast<double>(count) < tiny_cost) {
-    std::fill_n(data, count, value);
-    return;
-  }
-  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>,
-                                     Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
-  Kokkos::parallel_for(label_for_tools(label), Policy(exec, 0, static_cast<std::int64_t>(count)),
-                       FillKernel<T>{data, value});
+  launch_range(label, exec, static_cast<std::int64_t>(count), 1, FillKernel<T>{data, value});
 }
 
 }  // namespace selvage::detail

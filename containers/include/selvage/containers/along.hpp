@@ -1,0 +1,26 @@
+#pragma once
+
+#include <selvage/containers/field_ref.hpp>
+#include <selvage/containers/wrap.hpp>
+
+#include <memory>
+#include <string>
+
+namespace selvage {
+namespace detail {
+
+FieldShape shape_along(std::string const& subject, ViewInfo const& view, int index);
+
+}  // namespace detail
+
+/// Describes for an IndexHalo a View of any rank, whose `index` counts the entries. Like `wrap` it
+/// allocates a little, so keep the result.
+template <detail::StridedView View>
+FieldRef along(int index, View const& view) {
+  return detail::FieldAccess::make(
+      view.data(), std::make_shared<detail::FieldInfo>(detail::FieldInfo{
+          view.label(), detail::space_info<typename View::memory_space>(),
+          detail::shape_along(detail::naming_view("selvage::along", view.label()), detail::describe(view), index)}));
+}
+
+}  // namespace selvage

@@ -1,0 +1,93 @@
+#include "support/mpi_calls.hpp"
+#include "support/reference.hpp"
+
+namespace selvage::test {
+namespace {
+
+/// One box a rank, side by side along the axis.
+Layout<3> slabs(int edge, int axis) {
+  Box<3> domain{{}, {edge, edge, edge}};
+  domain.hi[axis] *= world().size();
+  return dealt(tile(domain, edge, 1, periodic));
+}
+
+TEST(Latency, OfASmallHostExchangeHasNoLaunchAndNoFence) {
+  for (int const axis : {0, 2}) {
+    Halo const halo(world(), slabs(8, axis), {.ghosts = 1});
+    Kokkos::View<double***, Kokkos::HostSpace> const u("u", 10, 10, 10);
+    for (Operation const operation : {Operation::fill, Operation::sum}) {
+      halo.prepare(HostExec{}, operation, u);
+      Activity const activity = activity_of([&] { halo.start(HostExec{}, operation, u).finish(); });
+      EXPECT_THAT(activity.launches, testing::IsEmpty());
+      EXPECT_THAT(activity.instance_fences, testing::IsEmpty());
+      EXPECT_THAT(activity.global_fences, testing::IsEmpty());
+    }
+  }
+}
+
+TEST(Latency, OnADeviceIsALaunchAStageAndOneFenceForAnyBoxesAndFields) {
+  MockDevice const exec;
+  auto const layout = tile(Box<3>{{}, {16, 16, 16}}, 4, world().size(), periodic);
+  Halo const halo(world(), layout, {.ghosts = 1});
+  std::vector<Field<float, 3, MockMemory>> fields(detail::fields_per_launch);
+  for (auto& field : fields) field = {exec, "field", layout, world().rank(), {.ghosts = 1}};
+  std::vector<FieldRef> const refs(fields.begin(), fields.end());
+  bool const alone = world().size() == 1;
+  for (auto const& [operation, stages] : {std::pair{Operation::fill, 3U}, {Operation::sum, 2U}}) {
+    halo.start(exec, operation, refs).finish();
+    Activity const activity = activity_of([&, how = operation] { halo.start(exec, how, refs).finish(); });
+    EXPECT_EQ(activity.launches.size(), alone ? 1U : stages);
+    EXPECT_EQ(activity.instance_fences.size(), alone ? 0U : 1U);
+  }
+  // From this size, CUDA and HIP pass a closure by a route that blocks the host.
+  static_assert(sizeof(detail::ArithmeticKernel<Mapping::lanes>) + sizeof(detail::ChunkTable<detail::BlockGroup, Mapping::lanes>) < 512);
+}
+
+TEST(Latency, SweepsAgreeWithTheReferenceOnEverySplit) {
+  for (int seed = 0; seed < 24; ++seed) {
+    Random random(seed);
+    Layout<3> const boxes = slabs(random.between(1, 5), seed % 3);
+    Boundaries<3> boundaries;
+    for (int d = 0; d < 3; ++d) boundaries[d] = random.one_in(4) ? open : periodic;
+    Reference<3> const reference{dealt(tile(boxes.domain(), boxes.box(0).extents(), 1, boundaries)),
+                                 {.ghosts = {random.point<3>(0, 3), random.point<3>(0, 3)}}};
+    auto const values = reference.unfilled(distinct_values<double, 3>());
+    TestField<double, 3, HostExec> field({}, reference.layout, {.ghosts = reference.options.ghosts, .components = 2}, seed);
+    field.set(values);
+    Halo(world(), reference.layout, reference.options).fill(HostExec{}, field);
+    EXPECT_TRUE(field.holds(reference.filled(values))) << seed;
+  }
+}
+
+#ifdef SELVAGE_ENABLE_MPI
+
+TEST(Latency, AContiguousFaceIsSentFromItsField) {
+  Reference<3> const reference{slabs(64, 2), {.ghosts = 1, .messages = {.shared_memory = false}}};
+  Halo const halo(world(), reference.layout, reference.options);
+  for (int const seed : {0, 1}) {  // the second is padded, and so has to be packed
+    auto const values = reference.unfilled(distinct_values<double, 3>(seed));
+    std::array<TestField<double, 3, HostExec>, 2> fields{{{{}, reference.layout, {.ghosts = 1}, seed}, {{}, reference.layout, {.ghosts = 1}, seed}}};
+    for (auto& field : fields) {
+      field.set(values);
+      MpiCalls const calls = mpi_calls_of([&] { halo.fill(HostExec{}, field); });
+      EXPECT_TRUE(field.holds(reference.filled(values)));
+      bool const from_field = calls.last_sent_from >= field.data().data() && calls.last_sent_from < field.data().data() + field.data().size();
+      EXPECT_EQ(from_field, seed == 0 && world().size() > 1);
+    }
+  }
+}
+
+TEST(Latency, UnlikeMessagesInPartsAreAnErrorAndNoHang) {
+  if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
+  constexpr int cells = 10'000;
+  Halo const halo(Communicator(MPI_COMM_WORLD), split(Box<1>{{0}, {2 * cells}}, 2, open), {.ghosts = cells, .messages = {.shared_memory = false}});
+  Buffer<double, HostExec> const reals("reals", 3 * cells);
+  Buffer<std::int64_t, HostExec> const integers("integers", 3 * cells);
+  EXPECT_ERROR(world().rank() == 0 ? halo.fill(HostExec{}, reals) : halo.fill(HostExec{}, integers), "sent other fields");
+  world().barrier();
+}
+
+#endif
+
+}  // namespace
+}  // namespace selvage::test
