@@ -2,6 +2,7 @@
 
 #include "progress.hpp"
 
+#include <selvage/core/detail/spaces.hpp>
 #include <selvage/core/error.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -12,23 +13,33 @@
 
 namespace selvage::tool {
 
-double seconds_for(Communicator const& comm, Task const& task, int calls) {
-  Kokkos::fence("selvage::tool::start");
-  comm.barrier();
-  Kokkos::Timer const timer;
-  for (int call = 0; call < calls; ++call) task();
-  Kokkos::fence("selvage::tool::stop");
-  return comm.max(timer.seconds()) / calls;
+double seconds_for(Communicator const& comm, TimedTask const& work, int calls) {
+  int const in_a_row = work.before ? 1 : calls;
+  double seconds = 0;
+  for (int done = 0; done < calls; done += in_a_row) {
+    if (work.before) work.before();
+    Kokkos::fence("selvage::tool::start");
+    comm.barrier();
+    Kokkos::Timer const timer;
+    for (int call = 0; call < in_a_row; ++call) work.task();
+    if (!detail::is_blocking<Kokkos::DefaultExecutionSpace>) Kokkos::fence("selvage::tool::stop");
+    seconds += timer.seconds();
+  }
+  return comm.max(seconds) / calls;
 }
 
-std::vector<double> median_seconds(Communicator const& comm, std::span<Task const> tasks,
+std::vector<double> median_seconds(Communicator const& comm, std::span<TimedTask const> tasks,
                                    Rounds const& rounds, std::string const& activity) {
   Progress progress(activity);
   std::vector<int> calls;
-  for (Task const& task : tasks) {
+  for (TimedTask const& task : tasks) {
+    auto const is_long_enough = [&](int count) {
+      Kokkos::Timer const timer;
+      seconds_for(comm, task, count);
+      return comm.max(timer.seconds()) >= rounds.seconds / 2;
+    };
     int count = 1;
-    while (count < 1 << 20 && count * seconds_for(comm, task, count) < rounds.seconds / 2)
-      count *= 2;
+    while (count < 1 << 20 && !is_long_enough(count)) count *= 2;
     calls.push_back(count);
   }
 

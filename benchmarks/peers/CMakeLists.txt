@@ -1,5 +1,10 @@
-add_executable(selvage-bench arena_cases.cpp bench.cpp halo_cases.cpp main.cpp tag_cases.cpp)
+# A group whose peer is not found is reported as skipped.
+add_executable(selvage-bench arena_cases.cpp bench.cpp device_cases.cpp main.cpp scale_cases.cpp)
 target_link_libraries(selvage-bench PRIVATE selvage_tool)
+
+add_executable(selvage-chart chart.cpp)
+target_link_libraries(selvage-chart PRIVATE nlohmann_json::nlohmann_json)
+target_compile_features(selvage-chart PRIVATE cxx_std_20)
 
 if(Selvage_CONDA_AMREX)
   # conda-forge's CMake package asks for a library that conda-forge does not carry.
@@ -12,10 +17,39 @@ if(Selvage_CONDA_AMREX)
     INTERFACE_LINK_LIBRARIES "amrex_3d;OpenMP::OpenMP_CXX")
 else()
   enable_language(C)
-  selvage_require(AMReX Selvage_ENABLE_BENCHMARKS CONFIG COMPONENTS 3D)
+  find_package(AMReX CONFIG QUIET COMPONENTS 3D)
 endif()
 
-# Apart from the rest, because an AMReX without MPI declares MPI's names itself.
-add_library(selvage_amrex_peer STATIC amrex_peer.cpp)
-target_link_libraries(selvage_amrex_peer PRIVATE Selvage::containers AMReX::amrex_3d)
-target_link_libraries(selvage-bench PRIVATE selvage_amrex_peer)
+if(TARGET AMReX::amrex_3d)
+  # Apart from the rest, because an AMReX without MPI declares MPI's names itself.
+  add_library(selvage_amrex_peer STATIC amrex_peer.cpp)
+  target_link_libraries(selvage_amrex_peer PRIVATE Selvage::containers AMReX::amrex_3d)
+  target_compile_definitions(selvage_amrex_peer INTERFACE SELVAGE_BENCH_AMREX)
+  target_sources(selvage-bench PRIVATE halo_cases.cpp plan_cases.cpp tag_cases.cpp)
+  target_link_libraries(selvage-bench PRIVATE selvage_amrex_peer)
+endif()
+
+if(NOT Selvage_ENABLE_MPI)
+  return()
+endif()
+target_sources(selvage-bench PRIVATE hand_written.cpp lattice_cases.cpp overlap_cases.cpp single_cases.cpp)
+
+find_package(PkgConfig QUIET)
+if(PkgConfig_FOUND)
+  pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc)
+endif()
+if(PETSC_FOUND)
+  # Apart too, because PETSc's include folders may hold another Kokkos.
+  add_library(selvage_petsc_peer STATIC petsc_peer.cpp)
+  target_link_libraries(selvage_petsc_peer PRIVATE PkgConfig::PETSC MPI::MPI_CXX)
+  target_compile_features(selvage_petsc_peer PRIVATE cxx_std_20)
+  target_compile_definitions(selvage_petsc_peer INTERFACE SELVAGE_BENCH_PETSC)
+  target_link_libraries(selvage-bench PRIVATE selvage_petsc_peer)
+endif()
+
+if(PETSC_FOUND AND Selvage_ENABLE_KOKKOS_KERNELS)
+  target_sources(selvage-bench PRIVATE sparse_cases.cpp ../../examples/cg/matrix_market.cpp)
+  target_include_directories(selvage-bench PRIVATE ../../examples)
+  target_compile_definitions(selvage-bench PRIVATE SELVAGE_BENCH_SPARSE)
+  target_link_libraries(selvage-bench PRIVATE Selvage::algebra)
+endif()

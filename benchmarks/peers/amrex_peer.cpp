@@ -7,17 +7,6 @@
 #include <AMReX_TagParallelFor.H>
 
 namespace selvage::bench {
-namespace {
-
-struct AxpyTag {
-  amrex::Array4<double> y;
-  amrex::Array4<double const> x;
-  amrex::Box region;
-
-  amrex::Box const& box() const { return region; }
-};
-
-}  // namespace
 
 AmrexRuntime::AmrexRuntime() {
   using namespace amrex;  // which has an MPI_COMM_WORLD of its own when built without MPI
@@ -46,7 +35,7 @@ struct AmrexField::State {
 };
 
 AmrexField::AmrexField(Layout<3> const& layout, int ghosts, int components,
-                       std::span<double* const> borrowed)
+                       std::optional<std::vector<double*>> const& borrowed)
     : state_(std::make_unique<State>()) {
   amrex::BoxList boxes;
   amrex::Vector<int> owners;
@@ -61,11 +50,11 @@ AmrexField::AmrexField(Layout<3> const& layout, int ghosts, int components,
 
   amrex::MultiFab& data = state_->data;
   data.define(amrex::BoxArray(std::move(boxes)), amrex::DistributionMapping(std::move(owners)),
-              components, ghosts, amrex::MFInfo().SetAlloc(borrowed.empty()));
-  for (std::size_t slot = 0; slot < borrowed.size(); ++slot) {
+              components, ghosts, amrex::MFInfo().SetAlloc(!borrowed));
+  for (std::size_t slot = 0; borrowed && slot < borrowed->size(); ++slot) {
     int const id = data.IndexArray()[static_cast<amrex::Long>(slot)];
     data.setFab(id,
-                std::make_unique<amrex::FArrayBox>(data.fabbox(id), components, borrowed[slot]));
+                std::make_unique<amrex::FArrayBox>(data.fabbox(id), components, (*borrowed)[slot]));
   }
 }
 
@@ -76,6 +65,14 @@ double* AmrexField::data(int slot) const { return state_->data.atLocalIdx(slot).
 void AmrexField::fill_boundary() const { state_->data.FillBoundary(state_->periodicity); }
 
 void AmrexField::sum_boundary() const { state_->data.SumBoundary(state_->periodicity); }
+
+std::int64_t AmrexField::plan() const {
+  amrex::MultiFab const& data = state_->data;
+  data.flushFB();
+  std::int64_t cells = 0;
+  for (auto const& tag : *data.getFB(data.nGrowVect(), state_->periodicity).m_LocTags) cells += tag.dbox.numPts();
+  return cells;
+}
 
 double AmrexField::sum() const {
   amrex::MultiFab const& data = state_->data;
@@ -88,6 +85,18 @@ double AmrexField::sum() const {
 }
 
 std::function<void()> AmrexField::tagged_axpy(double a, AmrexField const& x) const {
+// Older releases launch over tags only on a GPU.
+#if AMREX_RELEASE_NUMBER < 260100
+  return [&to = state_->data, &from = x.state_->data, a] { amrex::MultiFab::Saxpy(to, a, from, 0, 0, to.nComp(), 0); };
+#else
+struct AxpyTag {
+  amrex::Array4<double> y;
+  amrex::Array4<double const> x;
+  amrex::Box region;
+
+  amrex::Box const& box() const { return region; }
+};
+
   amrex::Vector<AxpyTag> list;
   for (amrex::MFIter box(state_->data); box.isValid(); ++box)
     list.push_back({state_->data.array(box), x.state_->data.const_array(box), box.validbox()});
@@ -103,6 +112,7 @@ std::function<void()> AmrexField::tagged_axpy(double a, AmrexField const& x) con
       t.y(i, j, k, c) += a * t.x(i, j, k, c);
     });
   };
+#endif
 }
 
 }  // namespace selvage::bench

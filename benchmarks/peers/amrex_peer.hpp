@@ -4,7 +4,8 @@
 
 #include <functional>
 #include <memory>
-#include <span>
+#include <optional>
+#include <vector>
 
 namespace selvage::bench {
 
@@ -22,9 +23,9 @@ class AmrexRuntime {
 /// A MultiFab with a layout's boxes and owners.
 class AmrexField {
  public:
-  /// With `borrowed`, one address a slot, it allocates nothing.
+  /// With `borrowed`, one address a slot or none at all, it allocates nothing.
   AmrexField(Layout<3> const& layout, int ghosts, int components,
-             std::span<double* const> borrowed = {});
+             std::optional<std::vector<double*>> const& borrowed = {});
   AmrexField(AmrexField const&) = delete;
   AmrexField& operator=(AmrexField const&) = delete;
   ~AmrexField();
@@ -34,6 +35,9 @@ class AmrexField {
 
   void fill_boundary() const;
   void sum_boundary() const;
+
+  /// Plans a FillBoundary anew, and returns the number of cells that it would copy within this rank.
+  std::int64_t plan() const;
 
   /// The sum over all cells and components, by ParReduce.
   double sum() const;

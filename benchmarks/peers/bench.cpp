@@ -3,63 +3,89 @@
 #include <selvage/core/error.hpp>
 
 #include <Kokkos_Core.hpp>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdio>
+#include <filesystem>
+#include <fstream>
 #include <iomanip>
 
 namespace selvage::bench {
 namespace {
 
-constexpr char const* row_format = "%-34s %9s %9s  %-10s %9s %8s %9s\n";
-
 bool is_root() { return Communicator::world().rank() == 0; }
 
 int threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
 
+std::string table_row(std::array<std::string, 7> const& cells) {
+  constexpr int widths[] = {36, 10, 10, 12, 10, 9, 9};
+  std::ostringstream row;
+  for (int c = 0; c < 7; ++c) row << (c == 0 ? std::left : std::right) << std::setw(widths[c]) << cells[c];
+  return row.str();
+}
+
 }  // namespace
 
-Bench::Bench(std::string const& group, bool quick, bool json)
-    : rounds_(quick ? tool::Rounds{7, 0.003} : tool::Rounds{21, 0.04}), quick_(quick), json_(json) {
-  if (json || !is_root()) return;
-  std::printf("\n%s on %d x %d ranks x threads, median of %d rounds\n", group.c_str(),
+Bench::Bench(std::string group, Settings settings)
+    : group_(std::move(group)), settings_(std::move(settings)), rounds_(is_quick() ? tool::Rounds{7, 0.003} : tool::Rounds{21, 0.03}) {
+  if (settings_.json || !is_root()) return;
+  std::printf("\n%s on %d x %d ranks x threads, median of %d rounds\n", group_.c_str(),
               Communicator::world().size(), threads(), rounds_.count);
-  std::printf(row_format, "Case", "Selvage", "Wrapped", "Best peer", "", "Speedup", "Of limit");
 }
 
 void Bench::run(Case const& work) {
-  std::vector<Task> tasks{work.selvage};
-  for (Peer const& peer : work.peers) tasks.push_back(peer.task);
-  if (work.limit) tasks.push_back(work.limit);
-  if (work.wrapped) tasks.push_back(work.wrapped);
-  auto const seconds = tool::median_seconds(Communicator::world(), tasks, rounds_, work.name);
+  std::vector<tool::TimedTask> tasks{{work.selvage, work.before}};
+  for (Peer const& peer : work.peers) tasks.push_back({peer.task, peer.before ? peer.before : work.before});
+  if (work.limit) tasks.push_back({work.limit, work.before});
+  if (work.variant.task) tasks.push_back({work.variant.task, work.before});
+  auto const seconds = median_seconds(work.name, tasks);
 
   auto const peers = std::span(seconds).subspan(1, work.peers.size());
   auto const best = std::ranges::min_element(peers);
   std::string const& peer = work.peers[best - peers.begin()].name;
   double const limit = work.limit ? seconds[1 + peers.size()] : 0;
-  double const speedup =
-      speedups_[work.name.substr(0, work.name.find(' '))].emplace_back(*best / seconds[0]);
-  if (!is_root()) return;
+  if (speedups_.empty() && !settings_.json && is_root())
+    std::puts(table_row({"Case", "Selvage", work.variant.name, "Best peer", "", "Speedup", "Of limit"}).c_str());
+  std::string const kind = work.name.substr(0, work.name.find(' '));
+  double const speedup = speedups_[kind].emplace_back(*best / seconds[0]);
 
-  if (json_) {
-    nlohmann::ordered_json line{{"case", work.name},    {"ranks", Communicator::world().size()},
-                                {"threads", threads()}, {"selvage_seconds", seconds[0]},
-                                {"peer", peer},         {"peer_seconds", *best}};
-    if (work.limit) line["limit_seconds"] = limit;
-    if (work.wrapped) line["wrapped_seconds"] = seconds.back();
-    std::puts(line.dump().c_str());
-  } else {
-    std::printf(
-        row_format, work.name.c_str(), tool::as_duration(seconds[0]).c_str(),
-        work.wrapped ? tool::as_duration(seconds.back()).c_str() : "", peer.c_str(),
-        tool::as_duration(*best).c_str(),
-        detail::concatenate(std::fixed, std::setprecision(2), speedup, 'x').c_str(),
-        work.limit ? detail::concatenate(std::lround(100 * limit / seconds[0]), '%').c_str() : "");
+  Json figures{{"selvage_seconds", seconds[0]}, {"peer", peer}, {"peer_seconds", *best}};
+  if (work.limit) figures["limit_seconds"] = limit;
+  if (work.variant.task) {
+    figures[work.variant.name + "_seconds"] = seconds.back();
+    speedups_[kind + ", " + work.variant.name].push_back(*best / seconds.back());
   }
+  for (std::size_t p = 0; p < peers.size(); ++p) figures["peers"][work.peers[p].name] = peers[p];
+  emit(work.name, figures,
+       table_row({work.name, tool::as_duration(seconds[0]), work.variant.task ? tool::as_duration(seconds.back()) : "", peer,
+                  tool::as_duration(*best), detail::concatenate(std::fixed, std::setprecision(2), speedup, 'x'),
+                  work.limit ? detail::concatenate(std::lround(100 * limit / seconds[0]), '%') : ""}));
+}
+
+std::vector<double> Bench::median_seconds(std::string const& name, std::vector<tool::TimedTask> const& tasks) const {
+  return tool::median_seconds(Communicator::world(), tasks, rounds_, name);
+}
+
+void Bench::report(std::string const& name, Json const& figures) const {
+  std::string row = name + ':';
+  for (auto const& [key, value] : figures.items()) {
+    double const number = value;
+    row += key.ends_with("_seconds") ? "  " + key.substr(0, key.rfind('_')) + ' ' + tool::as_duration(number)
+                                     : detail::concatenate("  ", key, ' ', std::setprecision(number < 1000 ? 3 : 12), number);
+  }
+  emit(name, figures, row);
+}
+
+void Bench::emit(std::string const& name, Json const& figures, std::string const& row) const {
+  if (!is_root()) return;
+  Json line{{"case", name}, {"ranks", Communicator::world().size()}, {"threads", threads()}};
+  line.update(figures);
+  line["group"] = group_;
+  std::puts((settings_.json ? line.dump() : row).c_str());
   std::fflush(stdout);
+  if (!settings_.record.empty()) std::ofstream(settings_.record, std::ios::app) << line << '\n';
 }
 
 void Bench::skip(std::string const& name, std::string const& reason) {
@@ -67,7 +93,7 @@ void Bench::skip(std::string const& name, std::string const& reason) {
 }
 
 void Bench::summarise() const {
-  if (json_ || !is_root()) return;
+  if (settings_.json || !is_root()) return;
   for (auto const& [kind, speedups] : speedups_) {
     double logarithms = 0;
     for (double const speedup : speedups) logarithms += std::log(speedup);
@@ -80,6 +106,13 @@ void Bench::summarise() const {
 
 void require_right(bool right, std::string const& name, std::string const& way) {
   if (!Communicator::world().min(right)) detail::fail(name, ": ", way, " gave a wrong answer");
+}
+
+std::optional<std::string> reference_file(std::string const& name) {
+  std::string const path = SELVAGE_REFERENCE_DATA "/" + name;
+  if (Communicator::world().min(std::filesystem::exists(path))) return path;
+  Bench::skip(name, "there is no " + path);
+  return std::nullopt;
 }
 
 }  // namespace selvage::bench

@@ -2,7 +2,10 @@
 
 #include "common/timing.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +16,7 @@ using tool::Task;
 struct Peer {
   std::string name;
   Task task;
+  Task before{};  ///< in place of the case's
 };
 
 /// One piece of work done in several ways, each of which has been checked.
@@ -20,34 +24,58 @@ struct Case {
   std::string name;
   Task selvage;
   std::vector<Peer> peers;
-  Task limit{};    ///< less work than any way can get away with
-  Task wrapped{};  ///< Selvage on a peer's own arrays
+  Task limit{};   ///< less work than any way can get away with
+  Peer variant{};  ///< Selvage in another way, whose name is one word
+  Task before{};  ///< runs before each call, and is not timed
+};
+
+struct Settings {
+  bool quick = false;
+  bool json = false;
+  std::string record;  ///< a file that gets the JSON lines too
 };
 
 /// Times the cases of one group, and prints a table or JSON lines from rank 0.
 class Bench {
  public:
-  Bench(std::string const& group, bool quick, bool json);
+  using Json = nlohmann::ordered_json;
 
-  bool is_quick() const { return quick_; }
+  Bench(std::string group, Settings settings);
+
+  bool is_quick() const { return settings_.quick; }
 
   /// Collective.
   void run(Case const& work);
+  std::vector<double> median_seconds(std::string const& name, std::vector<tool::TimedTask> const& tasks) const;
+  /// For figures that have no peer.
+  void report(std::string const& name, Json const& figures) const;
   static void skip(std::string const& name, std::string const& reason);
   void summarise() const;
 
  private:
+  void emit(std::string const& name, Json const& figures, std::string const& row) const;
+
+  std::string group_;
+  Settings settings_;
   tool::Rounds rounds_;
-  bool quick_;
-  bool json_;
   std::map<std::string, std::vector<double>> speedups_;  // by the first word of a case
 };
 
 /// Throws on every rank if a way of doing a case gave a wrong answer on any.
 void require_right(bool right, std::string const& name, std::string const& way);
 
+/// The path of a file of the reference data, or nothing if the case has to be skipped. Collective.
+std::optional<std::string> reference_file(std::string const& name);
+
 void run_arena_cases(Bench& bench);
+void run_device_cases(Bench& bench);
 void run_halo_cases(Bench& bench);
+void run_lattice_cases(Bench& bench);
+void run_overlap_cases(Bench& bench);
+void run_plan_cases(Bench& bench);
+void run_scale_cases(Bench& bench);
+void run_single_cases(Bench& bench);
+void run_sparse_cases(Bench& bench);
 void run_tag_cases(Bench& bench);
 
 }  // namespace selvage::bench

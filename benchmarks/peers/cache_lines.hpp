@@ -14,10 +14,10 @@ using HostExec = Kokkos::DefaultHostExecutionSpace;
 using HostField = Field<double, 3, Kokkos::HostSpace>;
 
 /// An exchange's limit: reading and writing once, in address order, each cache line it must touch.
-inline Task touch_cache_lines(Pattern<3> const& pattern, HostField const& field) {
+inline Task touch_cache_lines(Pattern<3> const& pattern, std::span<BoxView<double, 3> const> field, std::span<double> memory) {
   constexpr std::int64_t per_line = 64 / sizeof(double);
-  double* const data = field.view().data();
-  std::vector<bool> touched(field.view().size() / per_line + 1);
+  double* const data = memory.data();
+  std::vector<bool> touched(memory.size() / per_line + 1);
   auto const mark = [&](int id, Box<3> const& region) {
     if (pattern.source_layout().owner(id) != pattern.rank()) return;
     auto const view = field[pattern.source_layout().slot(id)];

@@ -6,8 +6,6 @@
 
 #include <selvage/comm.hpp>
 
-#include <filesystem>
-
 namespace selvage::bench {
 namespace {
 
@@ -31,7 +29,7 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
   FieldRef const wrapped =
       wrap(exec, layout, comm.rank(), views, {.ghosts = ghosts, .axes = "czyx"});
 
-  Task const limit = touch_cache_lines(halo.pattern(), field);
+  Task const limit = touch_cache_lines(halo.pattern(), own_boxes, {field.view().data(), field.view().size()});
   for (Operation const operation : {Operation::fill, Operation::sum}) {
     bool const fills = operation == Operation::fill;
     Case work{.name = detail::concatenate(fills ? "fill " : "sum ", boxes, " g", ghosts, " c",
@@ -39,7 +37,7 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
               .selvage = [&] { halo.start(exec, operation, field).finish(); },
               .peers = {{"AMReX", [&] { fills ? peer.fill_boundary() : peer.sum_boundary(); }}},
               .limit = limit};
-    if (!bench.is_quick()) work.wrapped = [&] { halo.start(exec, operation, wrapped).finish(); };
+    if (!bench.is_quick()) work.variant = {"wrapped", [&] { halo.start(exec, operation, wrapped).finish(); }};
     tool::Check<3> const check(layout, comm.rank(), {halo.options(), operation});
     auto const tally_of = [&](Task const& exchange, auto const& data) {
       check.set(data);
@@ -48,7 +46,7 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
     };
     tool::Tally const ours = tally_of(work.selvage, own_boxes);
     require_right(ours.wrong == 0, work.name, "Selvage");
-    require_right(!work.wrapped || tally_of(work.wrapped, peer_boxes).wrong == 0, work.name,
+    require_right(bench.is_quick() || tally_of(work.variant.task, peer_boxes).wrong == 0, work.name,
                   "Selvage on wrapped Views");
     // By checksum, since SumBoundary leaves its ghosts undefined.
     require_right(tally_of(work.peers[0].task, peer_boxes).checksum == ours.checksum, work.name,
@@ -78,12 +76,9 @@ void run_halo_cases(Bench& bench) {
                                     {"ba.25600", 8},
                                     {"ba.95860", 8}}) {
     std::string const name = ratio == 1 ? file : detail::concatenate(file, '/', ratio);
-    std::string const path = SELVAGE_REFERENCE_DATA "/layouts/" + file;
-    if (!comm.min(std::filesystem::exists(path))) {
-      Bench::skip(name, "there is no " + path);
-      continue;
-    }
-    auto const boxes = tool::share_boxes(comm, path, ratio);
+    auto const path = reference_file("layouts/" + file);
+    if (!path) continue;
+    auto const boxes = tool::share_boxes(comm, *path, ratio);
     compare_exchanges(bench, name, tool::balance_file<3>(boxes, comm.size(), open), 1, 1);
   }
 }

@@ -1,6 +1,7 @@
 #include "amrex_peer.hpp"
 #include "bench.hpp"
 #include "common/runtime.hpp"
+#include "petsc_peer.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -11,23 +12,41 @@ namespace selvage::bench {
 namespace {
 
 struct Group {
-  void (*run)(Bench&);
-  bool on_one_rank;
-  bool on_several_ranks;
+  void (*run)(Bench&) = nullptr;  ///< null in a build without what it needs
+  bool on_one_rank = false;
+  bool on_several_ranks = false;
 };
 
+std::map<std::string, Group> all_groups() {
+  std::map<std::string, Group> groups{{"arena", {run_arena_cases, true, false}},
+                                      {"device", {run_device_cases, true, false}},
+                                      {"scale", {run_scale_cases, true, false}}};
+  for (char const* name : {"halo", "lattice", "overlap", "plan", "single", "sparse", "tags"}) groups[name] = {};
+#ifdef SELVAGE_BENCH_AMREX
+  groups["halo"] = {run_halo_cases, true, AmrexRuntime::has_mpi()};
+  groups["plan"] = {run_plan_cases, true, false};
+  groups["tags"] = {run_tag_cases, true, false};
+#endif
+#ifdef SELVAGE_ENABLE_MPI
+  groups["lattice"] = {run_lattice_cases, false, true};
+  groups["overlap"] = {run_overlap_cases, false, true};
+  groups["single"] = {run_single_cases, false, true};
+#endif
+#ifdef SELVAGE_BENCH_SPARSE
+  groups["sparse"] = {run_sparse_cases, false, true};
+#endif
+  return groups;
+}
+
 int run_groups(int argc, char** argv) {
-  std::map<std::string, Group> const groups{
-      {"arena", {run_arena_cases, true, false}},
-      {"halo", {run_halo_cases, true, AmrexRuntime::has_mpi()}},
-      {"tags", {run_tag_cases, true, false}}};
-  std::string chosen;
-  bool quick = false;
-  bool json = false;
-  CLI::App app("Times Selvage beside its peers.", "scripts/bench");
-  app.add_option("group", chosen, "The cases to run [all]")->check(CLI::IsMember(groups));
-  app.add_flag("--quick", quick, "Fewer and shorter rounds of the same cases");
-  app.add_flag("--json", json, "One JSON object a case, in place of the table");
+  auto const groups = all_groups();
+  std::vector<std::string> chosen;
+  Settings settings;
+  CLI::App app("Times Selvage beside its peers.", "selvage-bench");
+  app.add_option("groups", chosen, "The cases to run")->required()->check(CLI::IsMember(groups));
+  app.add_flag("--quick", settings.quick, "Fewer and shorter rounds of the same cases");
+  app.add_flag("--json", settings.json, "One JSON object a case, in place of the table");
+  app.add_option("--record", settings.record, "A file to append those objects to");
   try {
     app.parse(argc, argv);
   } catch (CLI::ParseError const& error) {
@@ -36,15 +55,17 @@ int run_groups(int argc, char** argv) {
   }
 
   int const ranks = Communicator::world().size();
-  for (auto const& [name, group] : groups) {
-    if (!chosen.empty() && name != chosen) continue;
-    if (!(ranks == 1 ? group.on_one_rank : group.on_several_ranks)) {
+  for (std::string const& name : chosen) {
+    Group const& group = groups.at(name);
+    if (group.run == nullptr) {
+      Bench::skip(name, "this build lacks a library that it needs");
+    } else if (!(ranks == 1 ? group.on_one_rank : group.on_several_ranks)) {
       Bench::skip(detail::concatenate(name, " with RANKS=", ranks), "it has no peer there");
-      continue;
+    } else {
+      Bench bench(name, settings);
+      group.run(bench);
+      bench.summarise();
     }
-    Bench bench(name, quick, json);
-    group.run(bench);
-    bench.summarise();
   }
   return 0;
 }
@@ -54,7 +75,12 @@ int run_groups(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   selvage::Runtime const runtime;
+#ifdef SELVAGE_BENCH_AMREX
   selvage::bench::AmrexRuntime const amrex;
+#endif
+#ifdef SELVAGE_BENCH_PETSC
+  selvage::bench::PetscRuntime const petsc;
+#endif
   try {
     return selvage::bench::run_groups(argc, argv);
   } catch (std::exception const& error) {

@@ -93,7 +93,7 @@ Report run_in(Communicator const& comm, Options const& options, BoxFile const& f
   report.checksum = static_cast<std::int64_t>(comm.sum(tally.checksum));
   report.wrong = comm.sum(tally.wrong);
 
-  report.exchange_seconds = median_seconds(comm, {&exchange, 1}, {}, "timing")[0];
+  report.exchange_seconds = median_seconds(comm, std::array{TimedTask{exchange}}, {}, "timing")[0];
   return report;
 }
 

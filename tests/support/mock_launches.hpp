@@ -16,6 +16,12 @@ struct MockTeamMember {
   KOKKOS_FUNCTION int league_rank() const { return league; }
   KOKKOS_FUNCTION int team_rank() const { return rank; }
   KOKKOS_FUNCTION int team_size() const { return size; }
+
+  /// For an algorithm of Kokkos Kernels that is compiled but never chosen.
+  template <class Value>
+  KOKKOS_FUNCTION void team_broadcast(Value& /*value*/, int /*thread*/) const {
+    Kokkos::abort("a MockDevice's threads run one after another, and so cannot broadcast");
+  }
 };
 
 template <class Policy, class Functor, class... Rest>
