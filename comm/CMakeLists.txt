@@ -28,6 +28,10 @@ selvage_add_layer(comm
 # Fusing a multiply and an add in some loops and not in others would make bits depend on the cut.
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
   target_compile_options(selvage_comm PRIVATE -ffp-contract=off)
+  # Every x86-64 processor accepts a prefetch for writing, but compilers emit one only if asked.
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    target_compile_options(selvage_comm PRIVATE -mprfchw)
+  endif()
 endif()
 target_link_libraries(selvage_comm PUBLIC Selvage::containers)
 

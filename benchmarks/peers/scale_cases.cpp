@@ -52,10 +52,20 @@ void report_scale(Bench const& bench, Point<3> const& boxes) {
                       {"modelled_seconds", slowest}});
 }
 
+void report_growth(Bench const& bench) {
+  auto const plan_for = [](Point<3> const& boxes) -> tool::TimedTask {
+    return {[layout = tile(Box<3>{{}, boxes}.refine(edge), edge, 1, periodic)] { Pattern<3>::halo(layout, 0, scale_options); }};
+  };
+  std::string const name = "one rank with 100,000 boxes, then 1,000,000";
+  auto const seconds = bench.median_seconds(name, {plan_for({50, 50, 40}), plan_for({100, 100, 100})});
+  bench.report(name, {{"plan_seconds", seconds[0]}, {"larger_plan_seconds", seconds[1]}, {"growth", seconds[1] / seconds[0]}});
+}
+
 }  // namespace
 
 void run_scale_cases(Bench& bench) {
   for (Point<3> const& boxes : {Point<3>{5, 5, 4}, {10, 10, 10}, {25, 20, 20}, {50, 50, 40}, {100, 100, 100}}) report_scale(bench, boxes);
+  if (!bench.is_quick()) report_growth(bench);
 }
 
 }  // namespace selvage::bench

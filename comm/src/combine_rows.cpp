@@ -18,24 +18,28 @@ void add_fixed(std::byte* to, std::byte const* from) {
 }
 
 /// A plain sum is by far the commonest, so it alone has loops made for the length of its rows.
-template <class Real>
-void add_rows(Ends const& ends, BlockCopy const& block, Point<4> const& extents) {
-  std::size_t const length =
-      (static_cast<std::size_t>(extents[0]) << block.to_shift) / sizeof(Real);
-  if (length == 1)
-    return for_each_row(ends, block, extents,
-                        [](auto* to, auto* from) { add_fixed<Real, 1>(to, from); });
-  if (length == 2)
-    return for_each_row(ends, block, extents,
-                        [](auto* to, auto* from) { add_fixed<Real, 2>(to, from); });
-  for_each_row(ends, block, extents, [length](std::byte* to, std::byte const* from) {
-    constexpr std::size_t size = sizeof(Real);
-    std::size_t const end = length * size;
+template <class Real, class Walk>
+void add_rows(std::size_t bytes, Walk const& walk) {
+  constexpr std::size_t size = sizeof(Real);
+  if (bytes == size) return walk([](auto* to, auto* from) { add_fixed<Real, 1>(to, from); });
+  if (bytes == 2 * size) return walk([](auto* to, auto* from) { add_fixed<Real, 2>(to, from); });
+  walk([bytes](std::byte* to, std::byte const* from) {
     std::size_t at = 0;
-    for (; at + 4 * size <= end; at += 4 * size) add_fixed<Real, 4>(to + at, from + at);
-    if (length % 4 >= 2) add_fixed<Real, 2>(to + at, from + at);
-    if (length % 2 == 1) add_fixed<Real, 1>(to + end - size, from + end - size);
+    for (; at + 4 * size <= bytes; at += 4 * size) add_fixed<Real, 4>(to + at, from + at);
+    if (bytes / size % 4 >= 2) add_fixed<Real, 2>(to + at, from + at);
+    if (bytes / size % 2 == 1) add_fixed<Real, 1>(to + bytes - size, from + bytes - size);
   });
+}
+
+template <class Real>
+[[gnu::flatten]] void add_block(Addresses const& addresses, BlockCopy const& block, Box<4> const& part) {
+  Point<4> const extents = part.hi - part.lo;
+  std::size_t const bytes = static_cast<std::size_t>(extents[0]) << block.to_shift;
+  if (block.is_listed()) {
+    add_rows<Real>(bytes, [&](auto const& row) { for_each_listed_row({addresses, block, part.lo}, block, extents, row); });
+  } else {
+    add_rows<Real>(bytes, [&](auto const& row) { for_each_row(corner_of(addresses, block, part), block, extents, row); });
+  }
 }
 
 // A device compiler wants the lambda to be as callable on a device as `with_types` is.
@@ -57,15 +61,13 @@ KOKKOS_FUNCTION void apply_to_rows(Addresses const& addresses, BlockCopy const b
 void combine_rows(Addresses const& addresses, BlockCopy const* blocks, int count,
                   Constant const* constants, Box<4> const& part) {
   if (blocks->action.op == Op::copy) return copy_rows(addresses, *blocks, part);
-  Point<4> const extents = part.hi - part.lo;
   for (BlockCopy const* block = blocks; block != blocks + count; ++block) {
-    Ends const ends(addresses, *block, part.lo);
     auto const [op, scalars, constant] = block->action;
     bool const plain_sum = op == Op::add && constant == 0;
     if (plain_sum && (scalars == Scalars::f64 || scalars == Scalars::c64)) {
-      add_rows<double>(ends, *block, extents);
+      add_block<double>(addresses, *block, part);
     } else if (plain_sum && (scalars == Scalars::f32 || scalars == Scalars::c32)) {
-      add_rows<float>(ends, *block, extents);
+      add_block<float>(addresses, *block, part);
     } else {
       apply_to_rows(addresses, *block, part, constant != 0 ? constants + constant : nullptr);
     }

@@ -39,47 +39,48 @@ struct HugeRow {
   }
 };
 
-template <class Row, bool Mirrored>
-void copy_each_row(Ends const& ends, BlockCopy const& block, Point<4> const& extents, std::size_t bytes) {
-  if constexpr (Mirrored) {
-    walk_block<false, false>(ends, block, extents,
-        [bytes, back_to = block.mirror_to, back_from = block.mirror_from](std::byte* to, std::byte* from) {
-          Row::copy(to, from, bytes);
-          Row::copy(from + back_to, to + back_from, bytes);
-        });
-  } else {
-    for_each_row(ends, block, extents, [bytes](std::byte* to, std::byte const* from) { Row::copy(to, from, bytes); });
+/// Calls `visit(Row)` with the copy that is made for rows of this length.
+template <class Visit>
+void with_row_of(std::size_t bytes, Visit const& visit) {
+  if (bytes == 8) return visit(RowOfExactly<8>{});
+  if (bytes == 16) return visit(RowOfExactly<16>{});
+  if (bytes > 16) {
+    if (bytes <= 32) return visit(RowOfOver<16>{});
+    if (bytes <= 64) return visit(RowOfOver<32>{});
+    if (bytes <= 128) return visit(RowOfOver<64>{});
+    return bytes <= 2048 ? visit(LongRow{}) : visit(HugeRow{});
   }
+  if (bytes > 8) return visit(RowOfOver<8>{});
+  if (bytes > 4) return visit(RowOfOver<4>{});
+  if (bytes == 4) return visit(RowOfExactly<4>{});
+  return bytes > 1 ? visit(RowOfOver<2>{}) : visit(RowOfExactly<1>{});
 }
 
-template <bool Mirrored>
-void copy_by_length(Ends const& ends, BlockCopy const& block, Point<4> const& extents) {
-  std::size_t const bytes = static_cast<std::size_t>(extents[0]) << block.to_shift;
-  auto const with = [&]<class Row>(Row) {
-    copy_each_row<Row, Mirrored>(ends, block, extents, bytes);
-  };
-  if (bytes == 8) return with(RowOfExactly<8>{});
-  if (bytes == 16) return with(RowOfExactly<16>{});
-  if (bytes > 2048) return with(HugeRow{});
-  if (bytes > 128) return with(LongRow{});
-  if (bytes > 64) return with(RowOfOver<64>{});
-  if (bytes > 32) return with(RowOfOver<32>{});
-  if (bytes > 16) return with(RowOfOver<16>{});
-  if (bytes > 8) return with(RowOfOver<8>{});
-  if (bytes > 4) return with(RowOfOver<4>{});
-  if (bytes == 4) return with(RowOfExactly<4>{});
-  if (bytes > 1) return with(RowOfOver<2>{});
-  with(RowOfExactly<1>{});
+[[gnu::noinline]] void copy_listed(Ends const& ends, BlockCopy const& block, Point<4> const& extents, std::size_t bytes) {
+  with_row_of(bytes, [&]<class Row>(Row) {
+    for_each_listed_row(ends, block, extents, [bytes](std::byte* to, std::byte const* from) { Row::copy(to, from, bytes); });
+  });
 }
 
 }  // namespace
 
-void copy_rows(Addresses const& addresses, BlockCopy const& block, Box<4> const& part) {
-  Ends const ends(addresses, block, part.lo);
+[[gnu::flatten]] void copy_rows(Addresses const& addresses, BlockCopy const& block, Box<4> const& part) {
+  Point<4> const extents = part.hi - part.lo;
+  std::size_t const bytes = static_cast<std::size_t>(extents[0]) << block.to_shift;
+  if (block.is_listed()) return copy_listed({addresses, block, part.lo}, block, extents, bytes);
+  RowPair const corner = corner_of(addresses, block, part);
   if (block.mirrored) {
-    copy_by_length<true>(ends, block, part.hi - part.lo);
+    with_row_of(bytes, [&]<class Row>(Row) {
+      for_each_row(corner, block, extents,
+                   [bytes, back_to = block.mirror_to, back_from = block.mirror_from](std::byte* to, std::byte* from) {
+                     Row::copy(to, from, bytes);
+                     Row::copy(from + back_to, to + back_from, bytes);
+                   });
+    });
   } else {
-    copy_by_length<false>(ends, block, part.hi - part.lo);
+    with_row_of(bytes, [&]<class Row>(Row) {
+      for_each_row(corner, block, extents, [bytes](std::byte* to, std::byte const* from) { Row::copy(to, from, bytes); });
+    });
   }
 }
 

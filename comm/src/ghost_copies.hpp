@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -24,7 +26,7 @@ template <int Dim>
 class GhostCopies {
  public:
   GhostCopies(Layout<Dim> const& layout, int rank, PerAxis<Centring, Dim> const& centring)
-      : layout_(layout), rank_(rank), centring_(centring) {
+      : layout_(layout), boxes_(layout.boxes()), rank_(rank), centring_(centring) {
     for (int d = 0; d < Dim; ++d) nodes_[d] = centring[d] == Centring::node ? 1 : 0;
   }
 
@@ -32,7 +34,14 @@ class GhostCopies {
     parity_ = ghosts.parity;
     Point<Dim> reach{};
     for (int d = 0; d < Dim; ++d) reach[d] = std::max(ghosts.outer.low[d], ghosts.outer.high[d]);
+    bool const is_plain = nodes_ == Point<Dim>{} && parity_ == Parity::all && !ghosts.faces_only && ghosts.inner == Ghosts<Dim>();
     for_each_pair(reach, [&](int source, int destination, Point<Dim> const& wraps) {
+      // Nearly all copies are these, which the rest would find several times more slowly.
+      if (is_plain && wraps == Point<Dim>{}) {
+        Box<Dim> const region = boxes_[destination].grow(ghosts.outer).intersect(boxes_[source]);
+        if (!region.empty()) copies_.push_back({source, destination, region, region});
+        return;
+      }
       Box<Dim> const left_out = points(destination).grow(ghosts.inner);
       ghosts.for_each_window(points(destination), [&](Box<Dim> const& window) {
         Box<Dim> const region = image_in(window, points(source), wraps);
@@ -49,9 +58,7 @@ class GhostCopies {
   std::vector<RegionCopy<Dim>> into_shared_nodes() && {
     for_each_pair({}, [&](int source, int destination, Point<Dim> const& wraps) {
       Box<Dim> const region = image_in(points(destination), points(source), wraps);
-      if (region.empty() || source > destination ||
-          (source == destination && wraps == Point<Dim>{}))
-        return;
+      if (region.empty() || source > destination) return;
       for (auto const& piece : unshared({region}, source, wraps))
         add(source, destination, piece, wraps);
     });
@@ -62,18 +69,27 @@ class GhostCopies {
   /// Calls `visit(source, destination, wraps)` for boxes within `reach`, of which one is this
   /// rank's. One search finds both the boxes that a box reads and those that read it.
   template <class Visit>
-  void for_each_pair(Point<Dim> const& reach, Visit const& visit) const {
+  void for_each_pair(Point<Dim> const& reach, Visit const& visit) {
+    struct Pair {
+      int source;
+      int destination;
+      Point<Dim> wraps;
+    };
+    // Counting them first saves moving the copies, which are larger, as their list grows.
+    std::deque<Pair> pairs;
     std::vector<int> neighbours;
     for (int const own : layout_.ids_of(rank_)) {
-      for_each_image(layout_.box(own).grow(reach + nodes_), neighbours,
-                     [&](int other, Point<Dim> wraps) {
-                       visit(other, own, wraps);
-                       if (layout_.owner(other) != rank_) visit(own, other, -wraps);
-                     });
+      for_each_image(boxes_[own].grow(reach + nodes_), neighbours, [&](int other, Point<Dim> wraps) {
+        if (other == own && wraps == Point<Dim>{}) return;
+        pairs.push_back({other, own, wraps});
+        if (layout_.owner(other) != rank_) pairs.push_back({own, other, -wraps});
+      });
     }
+    copies_.reserve(pairs.size());
+    for (auto const& [source, destination, wraps] : pairs) visit(source, destination, wraps);
   }
 
-  Box<Dim> points(int id) const { return points_of(layout_.box(id), centring_); }
+  Box<Dim> points(int id) const { return points_of(boxes_[id], centring_); }
 
   /// The part of a periodic image of `box` that is in `window`. The whole image may not fit an int.
   Box<Dim> image_in(Box<Dim> window, Box<Dim> const& box, Point<Dim> const& wraps) const {
@@ -92,11 +108,11 @@ class GhostCopies {
   template <class Visit>
   void for_each_image(Box<Dim> const& cells, std::vector<int>& found, Visit const& visit) const {
     Box<Dim> const& domain = layout_.domain();
-    Box<Dim> all_wraps = cells.shift(-domain.lo).coarsen(domain.extents());
+    Box<Dim> all_wraps;
     for (int d = 0; d < Dim; ++d) {
-      if (layout_.is_periodic(d)) continue;
-      all_wraps.lo[d] = 0;
-      all_wraps.hi[d] = 1;
+      auto const wraps_at = [&](int cell) { return layout_.is_periodic(d) ? floor_divide(cell - domain.lo[d], domain.extent(d)) : 0; };
+      all_wraps.lo[d] = wraps_at(cells.lo[d]);
+      all_wraps.hi[d] = wraps_at(cells.hi[d] - 1) + 1;
     }
     for (Point<Dim> wraps = all_wraps.lo; wraps[Dim - 1] < all_wraps.hi[Dim - 1];) {
       layout_.find_intersecting(image_in(domain, cells, -wraps), found);
@@ -136,6 +152,7 @@ class GhostCopies {
   }
 
   Layout<Dim> const& layout_;
+  std::span<Box<Dim> const> boxes_;
   int rank_;
   PerAxis<Centring, Dim> centring_;
   Point<Dim> nodes_{};

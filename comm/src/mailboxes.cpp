@@ -15,6 +15,12 @@ constexpr std::align_val_t buffer_alignment{64};
 /// How many sends may end before their receives have begun.
 constexpr std::size_t lead = 4;
 
+/// The start of a message. The hardware keeps ahead of the rest.
+template <bool ForWriting>
+void prefetch(std::byte const* data, std::size_t bytes) {
+  for (std::size_t at = 0; at < std::min<std::size_t>(bytes, 4096); at += 64) __builtin_prefetch(data + at, ForWriting ? 1 : 0);
+}
+
 bool allows_threads_at_once() {
   int level = MPI_THREAD_SINGLE;
   MPI_Query_thread(&level);
@@ -55,7 +61,7 @@ std::unique_lock<std::mutex> Mailboxes::lock() {
 
 Mailboxes::Buffer Mailboxes::claim(int member, std::size_t bytes) {
   Buffer buffer{.size_class = static_cast<unsigned>(std::bit_width(std::max<std::size_t>(bytes, 128) - 1))};
-  take_back_read(peers_[member]);
+  if (free_buffers_[buffer.size_class].empty()) take_back_read(peers_[member]);
   if (take_shared(buffer)) return buffer;
   for (Peer& peer : peers_) take_back_read(peer);
   if (take_shared(buffer)) return buffer;
@@ -78,12 +84,18 @@ void Mailboxes::send(int member, int tag, Buffer const& buffer, std::size_t byte
   note.offset = buffer.shared ? buffer.data - memory_->slice(own_) : -1;
   note.bytes = static_cast<std::int64_t>(bytes);
   note.state.store(State::sent, std::memory_order_release);
+  __builtin_prefetch(notes_of(own_) + peer.sent.front().note, 1);
 }
 
 bool Mailboxes::is_far_behind(int member) const {
   Peer const& peer = peers_[member];
   return peer.sent.size() > lead &&
          begun_receives(member, own_).load(std::memory_order_relaxed) + lead <= peer.ended_sends;
+}
+
+void Mailboxes::prepare_next(int member, Buffer const& last, std::size_t bytes) {
+  take_back_read(peers_[member], 1);
+  if (auto const& spare = free_buffers_[last.size_class]; !spare.empty()) prefetch<true>(spare.back(), bytes);
 }
 
 void Mailboxes::expect(Arrival& arrival) {
@@ -101,6 +113,7 @@ bool Mailboxes::has_arrived(Arrival& arrival, std::span<std::byte> room) {
     if (!read_note(arrival.member)) return false;
   if (arrival.note->offset >= 0) {
     arrival.data = memory_->slice(arrival.member) + arrival.note->offset;
+    prefetch<false>(arrival.data, room.size());
     return true;
   }
   if (arrival.request == MPI_REQUEST_NULL)
@@ -152,8 +165,9 @@ int Mailboxes::take_note() {
   return number;
 }
 
-void Mailboxes::take_back_read(Peer& peer) {
-  std::erase_if(peer.sent, [this](Sent const& sent) {
+void Mailboxes::take_back_read(Peer& peer, int all_but) {
+  auto const end = peer.sent.end() - std::min<std::ptrdiff_t>(all_but, std::ssize(peer.sent));
+  auto const taken = [this](Sent const& sent) {
     auto& state = notes_of(own_)[sent.note].state;
     if (state.load(std::memory_order_acquire) != State::read) return false;
     state.store(State::blank, std::memory_order_relaxed);
@@ -164,7 +178,8 @@ void Mailboxes::take_back_read(Peer& peer) {
       ::operator delete(sent.buffer.data, buffer_alignment);
     }
     return true;
-  });
+  };
+  peer.sent.erase(std::remove_if(peer.sent.begin(), end, taken), end);
 }
 
 bool Mailboxes::read_note(int member) {

@@ -24,7 +24,8 @@ class Mailboxes {
  public:
   enum class State : std::uint8_t { blank, sent, read };
 
-  struct alignas(64) Note {
+  /// Processors fetch cache lines in pairs.
+  struct alignas(128) Note {
     std::atomic<State> state;
     int tag;
     int next;
@@ -69,6 +70,11 @@ class Mailboxes {
   bool is_far_behind(int member) const;
   void end_send(int member) { ++peers_[member].ended_sends; }
 
+  /// Takes back what the member has read, and readies the buffer that the next such message will
+  /// get. Each cache line that another core holds costs as much as a small pack, and here that passes
+  /// while the application computes.
+  void prepare_next(int member, Buffer const& last, std::size_t bytes);
+
   void expect(Arrival& arrival);
   /// `room` takes a message that comes by MPI.
   bool has_arrived(Arrival& arrival, std::span<std::byte> room);
@@ -94,7 +100,8 @@ class Mailboxes {
   std::atomic<std::uint64_t>& begun_receives(int receiver, int sender) const;
   bool take_shared(Buffer& buffer);
   int take_note();
-  void take_back_read(Peer& peer);
+  /// `all_but` leaves the newest alone, which the peer may be about to mark.
+  void take_back_read(Peer& peer, int all_but = 0);
   bool read_note(int member);
 
   std::unique_ptr<NodeMemory> memory_;

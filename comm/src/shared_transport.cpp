@@ -79,6 +79,7 @@ class SharedTransport final : public Transport {
     if (!std::exchange(in_flight_, false)) return;
     auto const lock = mailboxes_->lock();
     for (Receive& receive : receives_) mailboxes_->release(receive.arrival);
+    for (auto const& [parcel, member, buffer] : sends_) mailboxes_->prepare_next(member, buffer, parcel->bytes.size());
   }
 
  private:

@@ -76,11 +76,14 @@ BoxTree<Dim>::BoxTree(std::span<Box<Dim> const> boxes)
 template <int Dim>
 void BoxTree<Dim>::search(std::span<Box<Dim> const> boxes, Box<Dim> const& region,
                           std::vector<int>& found) const {
-  if (order_.empty()) return;
+  if (order_.empty() || region.empty()) return;
   std::int64_t comparisons = 0;
   auto const meets = [&](Box<Dim> const& box) {
     ++comparisons;
-    return box.intersects(region);
+    // With no branch, since none would be predicted.
+    int apart = 0;
+    for (int d = 0; d < Dim; ++d) apart |= int{box.hi[d] <= region.lo[d]} | int{region.hi[d] <= box.lo[d]};
+    return apart == 0;
   };
 
   Node pending[64];

@@ -31,8 +31,8 @@ class Cutter {
  public:
   Cutter(double total, Workers workers, std::function<void(Cut const&)> const& emit)
       : lanes_(workers.lanes), emit_(emit) {
-    double const wanted = workers.lanes == 1 ? workers.threads * chunks_per_thread
-                                             : total / (workers.lanes * cells_per_lane);
+    double const on_host = workers.threads == 1 ? 1 : workers.threads * chunks_per_thread;
+    double const wanted = workers.lanes == 1 ? on_host : total / (workers.lanes * cells_per_lane);
     chunks_ = static_cast<std::size_t>(std::clamp(std::ceil(wanted), 1.0, most_chunks));
     target_ = std::max(total / static_cast<double>(chunks_), 2 * tag_overhead);
   }

@@ -11,7 +11,7 @@ case $backend in
     for argument; do
       case $argument in
         -O*) ;;
-        -f* | -pthread | -W*) arguments+=("-Xcompiler=$argument") ;;
+        -f* | -m* | -pthread | -W*) arguments+=("-Xcompiler=$argument") ;;
         *) arguments+=("$argument") ;;
       esac
     done

@@ -4,11 +4,12 @@
 #include <selvage/core/detail/index_order.hpp>
 
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 // Cells are independent, but GCC vectorises a row only when told so. Other compilers add a check.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
-#define SELVAGE_DETAIL_INDEPENDENT _Pragma("GCC ivdep")
+#define SELVAGE_DETAIL_INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
 #else
 #define SELVAGE_DETAIL_INDEPENDENT
 #endif
@@ -49,8 +50,26 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_rows(Range const& range, Row const& row) {
   row(range.begin, range.end, [](std::int64_t i) { return i; });
 }
 
+/// For rows whose length is a positive multiple of `Width`.
+template <class Order, int Width, class Region, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void walk_in_groups(Region const& region, Visit const& visit) {
+  walk_rows<Order>(region, [&](auto first, auto end, auto const& cell_at) {
+    do {
+      SELVAGE_DETAIL_INDEPENDENT
+      for (int w = 0; w < Width; ++w) visit(cell_at(first + w));
+    } while (Width > 4 && (first += Width) < end);
+  });
+}
+
+// Setting up a SIMD loop and its remainder takes longer than a short row does, and most boxes have
+// edges that need neither.
 template <class Order, class Region, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void walk_alone(Region const& region, Visit const& visit) {
+  if constexpr (!std::is_same_v<Region, Range>) {
+    int const length = region.extent(axis_at<Order, Region::dimension>(0));
+    if (length == 4) return walk_in_groups<Order, 4>(region, visit);
+    if (length > 0 && length % 8 == 0) return walk_in_groups<Order, 8>(region, visit);
+  }
   walk_rows<Order>(region, [&](auto begin, auto end, auto const& cell_at) {
     SELVAGE_DETAIL_INDEPENDENT
     for (auto i = begin; i < end; ++i) visit(cell_at(i));

@@ -50,7 +50,9 @@ void launch_chunks(std::string_view label, Exec const& exec, List const& tags, d
   auto const& table = tables.table;
   if (table.chunks == 0) return;
   if constexpr (is_blocking<Exec> && List::mapping == Mapping::rows) {
-    if (tables.cost * effort < tiny_cost) return table.run_chunks(0, table.chunks, Lane{}, body);
+    // A lone thread gains nothing from a launch, unless a tool is there to see it.
+    if (tables.cost * effort < tiny_cost || (table.chunks == 1 && !Kokkos::Profiling::profileLibraryLoaded()))
+      return table.run_chunks(0, table.chunks, Lane{}, body);
   }
   Kokkos::parallel_for(label_for_tools(label), chunk_policy(exec, table),
                        ChunkKernel<Exec, decltype(tables.table), Body>{table, body});

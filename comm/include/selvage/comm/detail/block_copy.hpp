@@ -77,6 +77,7 @@ struct BlockCopy {
   bool follows : 1;  ///< it has the destination of the block before it, and must run after that
 
   KOKKOS_FUNCTION Box<4> box() const { return {{}, extents}; }
+  bool is_listed() const { return to_listed || from_listed; }
   double weight() const { return mirrored ? 0.5 : 0.3; }
 };
 
