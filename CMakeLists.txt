@@ -7,7 +7,7 @@ option(Selvage_ENABLE_TOOLS "Build selvage-halo" ${PROJECT_IS_TOP_LEVEL})
 option(Selvage_ENABLE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(Selvage_ENABLE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(Selvage_ENABLE_BENCHMARKS "Build the comparisons with peers" OFF)
-option(Selvage_ENABLE_FUZZER "Build the layout reader's libFuzzer target, which needs Clang" OFF)
+option(Selvage_ENABLE_FUZZER "Build the file readers' libFuzzer targets, which need Clang" OFF)
 set(Selvage_REFERENCE_DATA "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
     "Real layouts and matrices. What needs them is skipped if they are absent.")
 

@@ -70,7 +70,8 @@ std::int64_t AmrexField::plan() const {
   amrex::MultiFab const& data = state_->data;
   data.flushFB();
   std::int64_t cells = 0;
-  for (auto const& tag : *data.getFB(data.nGrowVect(), state_->periodicity).m_LocTags) cells += tag.dbox.numPts();
+  for (auto const& tag : *data.getFB(data.nGrowVect(), state_->periodicity).m_LocTags)
+    cells += tag.dbox.numPts();
   return cells;
 }
 
@@ -87,15 +88,17 @@ double AmrexField::sum() const {
 std::function<void()> AmrexField::tagged_axpy(double a, AmrexField const& x) const {
 // Older releases launch over tags only on a GPU.
 #if AMREX_RELEASE_NUMBER < 260100
-  return [&to = state_->data, &from = x.state_->data, a] { amrex::MultiFab::Saxpy(to, a, from, 0, 0, to.nComp(), 0); };
+  return [&to = state_->data, &from = x.state_->data, a] {
+    amrex::MultiFab::Saxpy(to, a, from, 0, 0, to.nComp(), 0);
+  };
 #else
-struct AxpyTag {
-  amrex::Array4<double> y;
-  amrex::Array4<double const> x;
-  amrex::Box region;
+  struct AxpyTag {
+    amrex::Array4<double> y;
+    amrex::Array4<double const> x;
+    amrex::Box region;
 
-  amrex::Box const& box() const { return region; }
-};
+    amrex::Box const& box() const { return region; }
+  };
 
   amrex::Vector<AxpyTag> list;
   for (amrex::MFIter box(state_->data); box.isValid(); ++box)

@@ -36,7 +36,8 @@ class AmrexField {
   void fill_boundary() const;
   void sum_boundary() const;
 
-  /// Plans a FillBoundary anew, and returns the number of cells that it would copy within this rank.
+  /// Plans a FillBoundary anew, and returns the number of cells that it would copy within this
+  /// rank.
   std::int64_t plan() const;
 
   /// The sum over all cells and components, by ParReduce.

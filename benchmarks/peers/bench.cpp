@@ -22,14 +22,17 @@ int threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
 std::string table_row(std::array<std::string, 7> const& cells) {
   constexpr int widths[] = {36, 10, 10, 12, 10, 9, 9};
   std::ostringstream row;
-  for (int c = 0; c < 7; ++c) row << (c == 0 ? std::left : std::right) << std::setw(widths[c]) << cells[c];
+  for (int c = 0; c < 7; ++c)
+    row << (c == 0 ? std::left : std::right) << std::setw(widths[c]) << cells[c];
   return row.str();
 }
 
 }  // namespace
 
 Bench::Bench(std::string group, Settings settings)
-    : group_(std::move(group)), settings_(std::move(settings)), rounds_(is_quick() ? tool::Rounds{7, 0.003} : tool::Rounds{21, 0.03}) {
+    : group_(std::move(group)),
+      settings_(std::move(settings)),
+      rounds_(is_quick() ? tool::Rounds{7, 0.003} : tool::Rounds{21, 0.03}) {
   if (settings_.json || !is_root()) return;
   std::printf("\n%s on %d x %d ranks x threads, median of %d rounds\n", group_.c_str(),
               Communicator::world().size(), threads(), rounds_.count);
@@ -37,7 +40,8 @@ Bench::Bench(std::string group, Settings settings)
 
 void Bench::run(Case const& work) {
   std::vector<tool::TimedTask> tasks{{work.selvage, work.before}};
-  for (Peer const& peer : work.peers) tasks.push_back({peer.task, peer.before ? peer.before : work.before});
+  for (Peer const& peer : work.peers)
+    tasks.push_back({peer.task, peer.before ? peer.before : work.before});
   if (work.limit) tasks.push_back({work.limit, work.before});
   if (work.variant.task) tasks.push_back({work.variant.task, work.before});
   auto const seconds = median_seconds(work.name, tasks);
@@ -47,7 +51,9 @@ void Bench::run(Case const& work) {
   std::string const& peer = work.peers[best - peers.begin()].name;
   double const limit = work.limit ? seconds[1 + peers.size()] : 0;
   if (speedups_.empty() && !settings_.json && is_root())
-    std::puts(table_row({"Case", "Selvage", work.variant.name, "Best peer", "", "Speedup", "Of limit"}).c_str());
+    std::puts(
+        table_row({"Case", "Selvage", work.variant.name, "Best peer", "", "Speedup", "Of limit"})
+            .c_str());
   std::string const kind = work.name.substr(0, work.name.find(' '));
   double const speedup = speedups_[kind].emplace_back(*best / seconds[0]);
 
@@ -59,12 +65,16 @@ void Bench::run(Case const& work) {
   }
   for (std::size_t p = 0; p < peers.size(); ++p) figures["peers"][work.peers[p].name] = peers[p];
   emit(work.name, figures,
-       table_row({work.name, tool::as_duration(seconds[0]), work.variant.task ? tool::as_duration(seconds.back()) : "", peer,
-                  tool::as_duration(*best), detail::concatenate(std::fixed, std::setprecision(2), speedup, 'x'),
-                  work.limit ? detail::concatenate(std::lround(100 * limit / seconds[0]), '%') : ""}));
+       table_row(
+           {work.name, tool::as_duration(seconds[0]),
+            work.variant.task ? tool::as_duration(seconds.back()) : "", peer,
+            tool::as_duration(*best),
+            detail::concatenate(std::fixed, std::setprecision(2), speedup, 'x'),
+            work.limit ? detail::concatenate(std::lround(100 * limit / seconds[0]), '%') : ""}));
 }
 
-std::vector<double> Bench::median_seconds(std::string const& name, std::vector<tool::TimedTask> const& tasks) const {
+std::vector<double> Bench::median_seconds(std::string const& name,
+                                          std::vector<tool::TimedTask> const& tasks) const {
   return tool::median_seconds(Communicator::world(), tasks, rounds_, name);
 }
 
@@ -72,8 +82,10 @@ void Bench::report(std::string const& name, Json const& figures) const {
   std::string row = name + ':';
   for (auto const& [key, value] : figures.items()) {
     double const number = value;
-    row += key.ends_with("_seconds") ? "  " + key.substr(0, key.rfind('_')) + ' ' + tool::as_duration(number)
-                                     : detail::concatenate("  ", key, ' ', std::setprecision(number < 1000 ? 3 : 12), number);
+    row += key.ends_with("_seconds")
+               ? "  " + key.substr(0, key.rfind('_')) + ' ' + tool::as_duration(number)
+               : detail::concatenate("  ", key, ' ', std::setprecision(number < 1000 ? 3 : 12),
+                                     number);
   }
   emit(name, figures, row);
 }

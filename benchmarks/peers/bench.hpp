@@ -24,9 +24,9 @@ struct Case {
   std::string name;
   Task selvage;
   std::vector<Peer> peers;
-  Task limit{};   ///< less work than any way can get away with
+  Task limit{};    ///< less work than any way can get away with
   Peer variant{};  ///< Selvage in another way, whose name is one word
-  Task before{};  ///< runs before each call, and is not timed
+  Task before{};   ///< runs before each call, and is not timed
 };
 
 struct Settings {
@@ -46,7 +46,8 @@ class Bench {
 
   /// Collective.
   void run(Case const& work);
-  std::vector<double> median_seconds(std::string const& name, std::vector<tool::TimedTask> const& tasks) const;
+  std::vector<double> median_seconds(std::string const& name,
+                                     std::vector<tool::TimedTask> const& tasks) const;
   /// For figures that have no peer.
   void report(std::string const& name, Json const& figures) const;
   static void skip(std::string const& name, std::string const& reason);

@@ -14,7 +14,8 @@ using HostExec = Kokkos::DefaultHostExecutionSpace;
 using HostField = Field<double, 3, Kokkos::HostSpace>;
 
 /// An exchange's limit: reading and writing once, in address order, each cache line it must touch.
-inline Task touch_cache_lines(Pattern<3> const& pattern, std::span<BoxView<double, 3> const> field, std::span<double> memory) {
+inline Task touch_cache_lines(Pattern<3> const& pattern, std::span<BoxView<double, 3> const> field,
+                              std::span<double> memory) {
   constexpr std::int64_t per_line = 64 / sizeof(double);
   double* const data = memory.data();
   std::vector<bool> touched(memory.size() / per_line + 1);

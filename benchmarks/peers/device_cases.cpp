@@ -1,4 +1,5 @@
-// A fill on the default execution space, which is a GPU if Kokkos has one. It needs no other library.
+// A fill on the default execution space, which is a GPU if Kokkos has one. It needs no other
+// library.
 
 #include "bench.hpp"
 
@@ -18,7 +19,9 @@ struct Cube {
   int ghosts;
   Kokkos::View<Point<3> const*> shell;  ///< where a box's ghosts are
 
-  KOKKOS_FUNCTION double& at(int box, Point<3> const& cell) const { return u(box, cell[2], cell[1], cell[0]); }
+  KOKKOS_FUNCTION double& at(int box, Point<3> const& cell) const {
+    return u(box, cell[2], cell[1], cell[0]);
+  }
 
   KOKKOS_FUNCTION double& source_of(int box, Point<3> cell) const {
     int other = 0;
@@ -30,7 +33,9 @@ struct Cube {
     return at(other, cell);
   }
 
-  KOKKOS_FUNCTION void fill(int box, int ghost) const { at(box, shell(ghost)) = source_of(box, shell(ghost)); }
+  KOKKOS_FUNCTION void fill(int box, int ghost) const {
+    at(box, shell(ghost)) = source_of(box, shell(ghost));
+  }
 };
 
 Cube make_cube(Exec const& exec, int boxes, int edge, int ghosts) {
@@ -38,7 +43,8 @@ Cube make_cube(Exec const& exec, int boxes, int edge, int ghosts) {
   Box<3> const stored{{}, {n, n, n}};
   std::vector<Point<3>> cells;
   for (int i = 0; i < stored.size(); ++i)
-    if (Point<3> const cell{i % n, i / n % n, i / n / n}; !stored.grow(-ghosts).contains(cell)) cells.push_back(cell);
+    if (Point<3> const cell{i % n, i / n % n, i / n / n}; !stored.grow(-ghosts).contains(cell))
+      cells.push_back(cell);
   Kokkos::View<Point<3>*> const shell("shell", cells.size());
   copy_to_device(exec, std::span(shell.data(), shell.size()), cells);
   return {Boxes("u", boxes * boxes * boxes, n, n, n), boxes, edge, ghosts, shell};
@@ -46,16 +52,22 @@ Cube make_cube(Exec const& exec, int boxes, int edge, int ghosts) {
 
 void fill_box_by_box(Exec const& exec, Cube const& cube) {
   for (int box = 0; box < cube.u.extent_int(0); ++box)
-    Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(exec, 0, cube.shell.extent_int(0)), KOKKOS_LAMBDA(int ghost) { cube.fill(box, ghost); });
+    Kokkos::parallel_for(
+        Kokkos::RangePolicy<Exec>(exec, 0, cube.shell.extent_int(0)),
+        KOKKOS_LAMBDA(int ghost) { cube.fill(box, ghost); });
 }
 
 void fill_at_once(Exec const& exec, Cube const& cube) {
   int const each = cube.shell.extent_int(0);
-  Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(exec, 0, cube.u.extent_int(0) * each), KOKKOS_LAMBDA(int i) { cube.fill(i / each, i % each); });
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Exec>(exec, 0, cube.u.extent_int(0) * each),
+      KOKKOS_LAMBDA(int i) { cube.fill(i / each, i % each); });
 }
 
 bool is_filled_by(Exec const& exec, Cube const& cube, Task const& fill) {
-  Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(exec, 0, static_cast<int>(cube.u.size())), KOKKOS_LAMBDA(int i) { cube.u.data()[i] = i; });
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Exec>(exec, 0, static_cast<int>(cube.u.size())),
+      KOKKOS_LAMBDA(int i) { cube.u.data()[i] = i; });
   fill();
   int const each = cube.shell.extent_int(0);
   int wrong = 0;
@@ -63,7 +75,10 @@ bool is_filled_by(Exec const& exec, Cube const& cube, Task const& fill) {
       Kokkos::RangePolicy<Exec>(exec, 0, cube.u.extent_int(0) * each),
       KOKKOS_LAMBDA(int i, int& count) {
         Point<3> const ghost = cube.shell(i % each);
-        count += cube.at(i / each, ghost) != static_cast<double>(&cube.source_of(i / each, ghost) - cube.u.data()) ? 1 : 0;
+        count += cube.at(i / each, ghost) !=
+                         static_cast<double>(&cube.source_of(i / each, ghost) - cube.u.data())
+                     ? 1
+                     : 0;
       },
       wrong);
   return wrong == 0;
@@ -78,11 +93,14 @@ void compare(Bench& bench, int boxes, int edge, int ghosts) {
   Task const fill = [&] { halo.fill(exec, u); };
   std::size_t const count = cube.u.extent(0) * cube.shell.size();
   Kokkos::View<double*> const flat("flat", 2 * count);
-  Task const copy = [&] { copy_on_device_async(exec, flat.data(), flat.data() + count, count * sizeof(double)); };
+  Task const copy = [&] {
+    copy_on_device_async(exec, flat.data(), flat.data() + count, count * sizeof(double));
+  };
 
   std::string const name = detail::concatenate(layout.size(), 'x', edge, "^3 g", ghosts);
   require_right(is_filled_by(exec, cube, fill), name, "Selvage");
-  for (Peer const& peer : {Peer{"boxwise", [&] { fill_box_by_box(exec, cube); }}, Peer{"fused", [&] { fill_at_once(exec, cube); }}}) {
+  for (Peer const& peer : {Peer{"boxwise", [&] { fill_box_by_box(exec, cube); }},
+                           Peer{"fused", [&] { fill_at_once(exec, cube); }}}) {
     require_right(is_filled_by(exec, cube, peer.task), name, peer.name);
     bench.run({.name = peer.name + ' ' + name, .selvage = fill, .peers = {peer}, .limit = copy});
   }

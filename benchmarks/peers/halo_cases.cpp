@@ -29,7 +29,8 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
   FieldRef const wrapped =
       wrap(exec, layout, comm.rank(), views, {.ghosts = ghosts, .axes = "czyx"});
 
-  Task const limit = touch_cache_lines(halo.pattern(), own_boxes, {field.view().data(), field.view().size()});
+  Task const limit =
+      touch_cache_lines(halo.pattern(), own_boxes, {field.view().data(), field.view().size()});
   for (Operation const operation : {Operation::fill, Operation::sum}) {
     bool const fills = operation == Operation::fill;
     Case work{.name = detail::concatenate(fills ? "fill " : "sum ", boxes, " g", ghosts, " c",
@@ -37,7 +38,8 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
               .selvage = [&] { halo.start(exec, operation, field).finish(); },
               .peers = {{"AMReX", [&] { fills ? peer.fill_boundary() : peer.sum_boundary(); }}},
               .limit = limit};
-    if (!bench.is_quick()) work.variant = {"wrapped", [&] { halo.start(exec, operation, wrapped).finish(); }};
+    if (!bench.is_quick())
+      work.variant = {"wrapped", [&] { halo.start(exec, operation, wrapped).finish(); }};
     tool::Check<3> const check(layout, comm.rank(), {halo.options(), operation});
     auto const tally_of = [&](Task const& exchange, auto const& data) {
       check.set(data);

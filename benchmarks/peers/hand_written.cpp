@@ -15,8 +15,9 @@ void copy_cells(Cells const& to, Point<3> const& corner, Cells const& from, Box<
   for (int c = 0; c < to.components(); ++c) {
     for (int k = 0; k < size[2]; ++k) {
       for (int j = 0; j < size[1]; ++j) {
-        double* const __restrict row = &to(corner[0], corner[1] + j, corner[2] + k, c);
-        double const* const __restrict source = &from(region.lo[0], region.lo[1] + j, region.lo[2] + k, c);
+        double* __restrict const row = &to(corner[0], corner[1] + j, corner[2] + k, c);
+        double const* __restrict const source =
+            &from(region.lo[0], region.lo[1] + j, region.lo[2] + k, c);
         for (int i = 0; i < size[0]; ++i) row[i] = source[i];
       }
     }
@@ -26,7 +27,8 @@ void copy_cells(Cells const& to, Point<3> const& corner, Cells const& from, Box<
 /// Ghost regions that can be filled at the same time.
 class Phase {
  public:
-  Phase(Cells const& u, int ghosts, int split_axis) : u_(u), ghosts_(ghosts), split_axis_(split_axis) {}
+  Phase(Cells const& u, int ghosts, int split_axis)
+      : u_(u), ghosts_(ghosts), split_axis_(split_axis) {}
 
   /// The ghosts on the side `towards` of `box`.
   void add(Box<3> const& box, Point<3> const& towards) {
@@ -53,12 +55,15 @@ class Phase {
     for (int r = 0; r < std::ssize(remote_); ++r) {
       Region& region = remote_[r];
       for_each_message(region.ghosts, region.in, [&](double* data, int count) {
-        MPI_Irecv(data, count, MPI_DOUBLE, region.from, r, MPI_COMM_WORLD, &requests_.emplace_back());
+        MPI_Irecv(data, count, MPI_DOUBLE, region.from, r, MPI_COMM_WORLD,
+                  &requests_.emplace_back());
       });
     }
     for (int r = 0; r < std::ssize(remote_); ++r) {
       Region& region = remote_[r];
-      if (!region.out.empty()) copy_cells({region.out.data(), region.source, u_.components()}, region.source.lo, u_, region.source);
+      if (!region.out.empty())
+        copy_cells({region.out.data(), region.source, u_.components()}, region.source.lo, u_,
+                   region.source);
       for_each_message(region.source, region.out, [&](double* data, int count) {
         MPI_Isend(data, count, MPI_DOUBLE, region.to, r, MPI_COMM_WORLD, &requests_.emplace_back());
       });
@@ -67,7 +72,9 @@ class Phase {
     if (remote_.empty()) return;
     MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
     for (Region& region : remote_)
-      if (!region.in.empty()) copy_cells(u_, region.ghosts.lo, {region.in.data(), region.ghosts, u_.components()}, region.ghosts);
+      if (!region.in.empty())
+        copy_cells(u_, region.ghosts.lo, {region.in.data(), region.ghosts, u_.components()},
+                   region.ghosts);
   }
 
  private:
@@ -83,7 +90,8 @@ class Phase {
   template <class Post>
   void for_each_message(Box<3> const& cells, std::vector<double>& buffer, Post const& post) const {
     if (!buffer.empty()) return post(buffer.data(), static_cast<int>(buffer.size()));
-    for (int c = 0; c < u_.components(); ++c) post(&u_(cells.lo, c), static_cast<int>(cells.size()));
+    for (int c = 0; c < u_.components(); ++c)
+      post(&u_(cells.lo, c), static_cast<int>(cells.size()));
   }
 
   Cells u_;

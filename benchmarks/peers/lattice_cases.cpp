@@ -17,12 +17,16 @@ using Complex = Kokkos::complex<double>;
 template <class T>
 class GatherByHand {
  public:
-  GatherByHand(Lattice<4> const& lattice, SiteView<T> const& field, std::span<Face const> directions) : field_(field) {
+  GatherByHand(Lattice<4> const& lattice, SiteView<T> const& field,
+               std::span<Face const> directions)
+      : field_(field) {
     auto const comm = Communicator::world();
     for (Face const face : directions) {
       int const step = face.side == Side::high ? 1 : -1;
       Range const halo = lattice.halo(face, Parity::even);
-      Direction direction{static_cast<int>(halo.begin), (comm.rank() + comm.size() + step) % comm.size(), (comm.rank() + comm.size() - step) % comm.size()};
+      Direction direction{static_cast<int>(halo.begin),
+                          (comm.rank() + comm.size() + step) % comm.size(),
+                          (comm.rank() + comm.size() - step) % comm.size()};
       for (auto site = static_cast<int>(halo.begin); site < halo.end; ++site) {
         Point<4> point = lattice.coordinates(site);
         point[face.axis] -= step * lattice.box().extent(face.axis);
@@ -48,7 +52,8 @@ class GatherByHand {
     MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
     for (Direction const& direction : remote_)
       for (int p = 0; p < planes; ++p)
-        std::copy_n(&direction.in[p * direction.sites.size()], direction.sites.size(), &field_(direction.first, p));
+        std::copy_n(&direction.in[p * direction.sites.size()], direction.sites.size(),
+                    &field_(direction.first, p));
   }
 
  private:
@@ -64,7 +69,7 @@ class GatherByHand {
   };
 
   void gather(Complex* __restrict to, int plane, std::span<int const> sites) const {
-    Complex const* const __restrict from = &field_(0, plane);
+    Complex const* __restrict const from = &field_(0, plane);
     for (std::size_t i = 0; i < sites.size(); ++i) to[i] = from[sites[i]];
   }
 
@@ -75,19 +80,24 @@ class GatherByHand {
 };
 
 template <class T>
-bool gathers_rightly(Task const& gather, Lattice<4> const& lattice, SiteView<T> const& field, std::span<Face const> directions) {
+bool gathers_rightly(Task const& gather, Lattice<4> const& lattice, SiteView<T> const& field,
+                     std::span<Face const> directions) {
   auto const value = [&](int site, int plane) {
     Point<4> const point = lattice.coordinates(site);
     double number = 0;
-    for (int d = 0; d < 4; ++d) number = 1024 * number + (point[d] + lattice.layout().domain().hi[d]) % lattice.layout().domain().hi[d];
+    for (int d = 0; d < 4; ++d)
+      number = 1024 * number +
+               (point[d] + lattice.layout().domain().hi[d]) % lattice.layout().domain().hi[d];
     return Complex(number, plane + 1);
   };
   for (int site = 0; site < lattice.size(); ++site)
-    for (int p = 0; p < field.planes; ++p) field(site, p) = site < lattice.sites().end ? value(site, p) : 0;
+    for (int p = 0; p < field.planes; ++p)
+      field(site, p) = site < lattice.sites().end ? value(site, p) : 0;
   gather();
   bool right = true;
   for (Face const face : directions)
-    for (auto site = static_cast<int>(lattice.halo(face).begin); site < lattice.halo(face, Parity::even).end; ++site)
+    for (auto site = static_cast<int>(lattice.halo(face).begin);
+         site < lattice.halo(face, Parity::even).end; ++site)
       for (int p = 0; p < field.planes; ++p) right &= field(site, p) == value(site, p);
   return right;
 }
@@ -110,15 +120,21 @@ void compare_gathers(Bench& bench, char const* element, int split_axis) {
     std::vector<Face> directions;
     for (int d = 0; d < 4; ++d)
       if (all || d == split_axis) directions.insert(directions.end(), {backward(d), forward(d)});
-    auto const halo = whole.only({all ? DirectionSet() : DirectionSet{backward(split_axis), forward(split_axis)}, Parity::even});
-    std::size_t const bytes = directions.size() * lattice.halo(directions[0], Parity::even).size() * sizeof(T);
+    auto const halo =
+        whole.only({all ? DirectionSet() : DirectionSet{backward(split_axis), forward(split_axis)},
+                    Parity::even});
+    std::size_t const bytes =
+        directions.size() * lattice.halo(directions[0], Parity::even).size() * sizeof(T);
     std::vector<char> memory(2 * bytes);
-    Case const work{.name = detail::concatenate("gather ", element, split_axis == 0 ? " split x " : " split t ", directions.size(), " ways"),
-                    .selvage = [&] { halo.gather(exec, field); },
-                    .peers = {{"by hand", GatherByHand<T>(lattice, view, directions)}},
-                    .limit = [&] { std::memcpy(memory.data(), &memory[bytes], bytes); }};
+    Case const work{
+        .name = detail::concatenate("gather ", element, split_axis == 0 ? " split x " : " split t ",
+                                    directions.size(), " ways"),
+        .selvage = [&] { halo.gather(exec, field); },
+        .peers = {{"by hand", GatherByHand<T>(lattice, view, directions)}},
+        .limit = [&] { std::memcpy(memory.data(), &memory[bytes], bytes); }};
     require_right(gathers_rightly(work.selvage, lattice, view, directions), work.name, "Selvage");
-    require_right(gathers_rightly(work.peers[0].task, lattice, view, directions), work.name, "the baseline");
+    require_right(gathers_rightly(work.peers[0].task, lattice, view, directions), work.name,
+                  "the baseline");
     bench.run(work);
   }
 }

@@ -21,7 +21,8 @@ std::map<std::string, Group> all_groups() {
   std::map<std::string, Group> groups{{"arena", {run_arena_cases, true, false}},
                                       {"device", {run_device_cases, true, false}},
                                       {"scale", {run_scale_cases, true, false}}};
-  for (char const* name : {"halo", "lattice", "overlap", "plan", "single", "sparse", "tags"}) groups[name] = {};
+  for (char const* name : {"halo", "lattice", "overlap", "plan", "single", "sparse", "tags"})
+    groups[name] = {};
 #ifdef SELVAGE_BENCH_AMREX
   groups["halo"] = {run_halo_cases, true, AmrexRuntime::has_mpi()};
   groups["plan"] = {run_plan_cases, true, false};

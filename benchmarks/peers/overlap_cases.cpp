@@ -27,7 +27,8 @@ void report_overlap(Bench const& bench, int n, double lateness) {
   auto const work = [&](PendingExchange* pending) {
     for (auto const& slice : interior) {
       parallel_for("stencil", exec, slice, [](int i, int j, int k, PairTag<double, 3> const& t) {
-        t.to(i, j, k) = t.from(i - 2, j, k) + t.from(i + 2, j, k) + t.from(i, j - 2, k) + t.from(i, j + 2, k) + t.from(i, j, k - 2) + t.from(i, j, k + 2);
+        t.to(i, j, k) = t.from(i - 2, j, k) + t.from(i + 2, j, k) + t.from(i, j - 2, k) +
+                        t.from(i, j + 2, k) + t.from(i, j, k - 2) + t.from(i, j, k + 2);
       });
       if (pending != nullptr) pending->test();
     }
@@ -51,11 +52,19 @@ void report_overlap(Bench const& bench, int n, double lateness) {
       pending.finish();
     });
   };
-  auto seconds = bench.median_seconds(name, {steps([&] { work(nullptr); }), steps([&] { halo.fill(exec, u), work(nullptr); }), overlapped(false), overlapped(true)});
+  auto seconds = bench.median_seconds(
+      name, {steps([&] { work(nullptr); }), steps([&] { halo.fill(exec, u), work(nullptr); }),
+             overlapped(false), overlapped(true)});
   for (double& each : seconds) each /= comm.size();
-  auto const hidden = [&](double total) { return std::round(100 * (seconds[1] - total) / (seconds[1] - seconds[0])); };
-  bench.report(name, {{"work_seconds", seconds[0]}, {"blocking_seconds", seconds[1]}, {"split_seconds", seconds[2]}, {"tested_seconds", seconds[3]},
-                      {"hidden_percent", hidden(seconds[2])}, {"hidden_percent_tested", hidden(seconds[3])}});
+  auto const hidden = [&](double total) {
+    return std::round(100 * (seconds[1] - total) / (seconds[1] - seconds[0]));
+  };
+  bench.report(name, {{"work_seconds", seconds[0]},
+                      {"blocking_seconds", seconds[1]},
+                      {"split_seconds", seconds[2]},
+                      {"tested_seconds", seconds[3]},
+                      {"hidden_percent", hidden(seconds[2])},
+                      {"hidden_percent_tested", hidden(seconds[3])}});
 }
 
 }  // namespace

@@ -18,7 +18,8 @@ class PetscRuntime {
 };
 
 /// A DMDA's fill, in place, of one periodic box of edge `n` a rank. Its components are interleaved.
-std::function<void()> petsc_grid_fill(double* data, int n, int split_axis, int ghosts, int components);
+std::function<void()> petsc_grid_fill(double* data, int n, int split_axis, int ghosts,
+                                      int components);
 
 struct GhostSource {
   int ghost;
@@ -27,13 +28,16 @@ struct GhostSource {
 };
 
 /// A PetscSF's broadcast to the ghosts alone.
-std::function<void()> petsc_ghost_fill(std::span<double> data, std::span<GhostSource const> sources);
+std::function<void()> petsc_ghost_fill(std::span<double> data,
+                                       std::span<GhostSource const> sources);
 
 /// A VecScatter from the owners into `ghosts`, as MatMult makes it.
-std::function<void()> petsc_scatter(std::span<double> owned, std::span<double> ghosts, std::vector<int> const& ids);
+std::function<void()> petsc_scatter(std::span<double> owned, std::span<double> ghosts,
+                                    std::vector<int> const& ids);
 
 /// MatMult on this rank's rows of a square matrix, with global columns.
 std::function<void()> petsc_product(std::vector<int> const& starts, std::vector<int> const& columns,
-                                    std::vector<double> const& values, std::span<double> x, std::span<double> y);
+                                    std::vector<double> const& values, std::span<double> x,
+                                    std::span<double> y);
 
 }  // namespace selvage::bench

@@ -31,8 +31,10 @@ void report_scale(Bench const& bench, Point<3> const& boxes) {
     auto const pattern = Pattern<3>::halo(layout, rank, scale_options);
     std::int64_t bytes = 0;
     for (auto const& message : pattern.sends())
-      for (auto const& copy : message.copies) bytes += copy.source_region.size() * std::int64_t{sizeof(double)};
-    double const seconds = static_cast<double>(pattern.sends().size()) * seconds_per_message + static_cast<double>(bytes) / bytes_per_second;
+      for (auto const& copy : message.copies)
+        bytes += copy.source_region.size() * std::int64_t{sizeof(double)};
+    double const seconds = static_cast<double>(pattern.sends().size()) * seconds_per_message +
+                           static_cast<double>(bytes) / bytes_per_second;
     if (seconds > slowest) busiest = rank;
     slowest = std::max(slowest, seconds);
     most_messages = std::max(most_messages, pattern.sends().size());
@@ -54,17 +56,24 @@ void report_scale(Bench const& bench, Point<3> const& boxes) {
 
 void report_growth(Bench const& bench) {
   auto const plan_for = [](Point<3> const& boxes) -> tool::TimedTask {
-    return {[layout = tile(Box<3>{{}, boxes}.refine(edge), edge, 1, periodic)] { Pattern<3>::halo(layout, 0, scale_options); }};
+    return {[layout = tile(Box<3>{{}, boxes}.refine(edge), edge, 1, periodic)] {
+      Pattern<3>::halo(layout, 0, scale_options);
+    }};
   };
   std::string const name = "one rank with 100,000 boxes, then 1,000,000";
-  auto const seconds = bench.median_seconds(name, {plan_for({50, 50, 40}), plan_for({100, 100, 100})});
-  bench.report(name, {{"plan_seconds", seconds[0]}, {"larger_plan_seconds", seconds[1]}, {"growth", seconds[1] / seconds[0]}});
+  auto const seconds =
+      bench.median_seconds(name, {plan_for({50, 50, 40}), plan_for({100, 100, 100})});
+  bench.report(name, {{"plan_seconds", seconds[0]},
+                      {"larger_plan_seconds", seconds[1]},
+                      {"growth", seconds[1] / seconds[0]}});
 }
 
 }  // namespace
 
 void run_scale_cases(Bench& bench) {
-  for (Point<3> const& boxes : {Point<3>{5, 5, 4}, {10, 10, 10}, {25, 20, 20}, {50, 50, 40}, {100, 100, 100}}) report_scale(bench, boxes);
+  for (Point<3> const& boxes :
+       {Point<3>{5, 5, 4}, {10, 10, 10}, {25, 20, 20}, {50, 50, 40}, {100, 100, 100}})
+    report_scale(bench, boxes);
   if (!bench.is_quick()) report_growth(bench);
 }
 

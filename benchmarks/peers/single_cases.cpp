@@ -21,7 +21,8 @@ class SingleBox {
 
   /// A DMDA has its components interleaved.
   double& at(Point<3> const& cell, int c, bool interleaved) const {
-    return interleaved ? view.data()[(&cells(cell) - view.data()) * cells.components() + c] : cells(cell, c);
+    return interleaved ? view.data()[(&cells(cell) - view.data()) * cells.components() + c]
+                       : cells(cell, c);
   }
 
   /// As a step of a simulation would, which leaves the cache as that does.
@@ -30,7 +31,8 @@ class SingleBox {
       int const together = interleaved ? cells.components() : 1;
       for (int c = 0; c < cells.components(); c += together) {
         tool::for_each_point(own.face({0, Side::low}), [&](Point<3> const& start) {
-          for (double& value : std::span(&at(start, c, interleaved), own.extent(0) * together)) value += 1;
+          for (double& value : std::span(&at(start, c, interleaved), own.extent(0) * together))
+            value += 1;
         });
       }
     };
@@ -39,25 +41,33 @@ class SingleBox {
   bool is_filled_by(Task const& fill, bool interleaved = false) const {
     auto const for_all = [&](auto const& visit) {
       for (int c = 0; c < cells.components(); ++c)
-        tool::for_each_point(cells.box(), [&](Point<3> const& cell) { visit(at(cell, c, interleaved), cell, c); });
+        tool::for_each_point(
+            cells.box(), [&](Point<3> const& cell) { visit(at(cell, c, interleaved), cell, c); });
     };
-    for_all([&](double& value, Point<3> const& cell, int c) { value = own.contains(cell) ? tool::value(cell, c) : 0; });
+    for_all([&](double& value, Point<3> const& cell, int c) {
+      value = own.contains(cell) ? tool::value(cell, c) : 0;
+    });
     fill();
     bool right = true;
-    for_all([&](double value, Point<3> const& cell, int c) { right &= value == tool::value(wrapped(cell), c); });
+    for_all([&](double value, Point<3> const& cell, int c) {
+      right &= value == tool::value(wrapped(cell), c);
+    });
     return right;
   }
 
   std::vector<GhostSource> ghost_sources() const {
     std::vector<GhostSource> sources;
     std::vector<int> found;
-    auto const index = [&](Point<3> const& cell, int c) { return static_cast<int>(&cells(cell, c) - view.data()); };
+    auto const index = [&](Point<3> const& cell, int c) {
+      return static_cast<int>(&cells(cell, c) - view.data());
+    };
     for (int c = 0; c < cells.components(); ++c) {
       tool::for_each_point(cells.box(), [&](Point<3> const& cell) {
         if (own.contains(cell)) return;
         Point<3> const source = wrapped(cell);
         layout.find_intersecting({source, source + Point<3>{1, 1, 1}}, found);
-        sources.push_back({index(cell, c), found[0], index(source - layout.box(found[0]).lo + own.lo, c)});
+        sources.push_back(
+            {index(cell, c), found[0], index(source - layout.box(found[0]).lo + own.lo, c)});
       });
     }
     return sources;
@@ -80,7 +90,8 @@ class SingleBox {
   }
 
   Point<3> wrapped(Point<3> cell) const {
-    for (int d = 0; d < 3; ++d) cell[d] = static_cast<int>(tool::modulo(cell[d], layout.domain().extent(d)));
+    for (int d = 0; d < 3; ++d)
+      cell[d] = static_cast<int>(tool::modulo(cell[d], layout.domain().extent(d)));
     return cell;
   }
 };
@@ -91,27 +102,33 @@ void compare_single(Bench& bench, int n, int ghosts, int components, int split_a
   std::span const memory(box.view.data(), box.view.size());
   Halo const halo(box.comm, box.layout, {.ghosts = ghosts});
   Halo const by_mpi(box.comm, box.layout, {.ghosts = ghosts, .messages = {.shared_memory = false}});
-  FieldRef const u = wrap(exec, box.layout, box.comm.rank(), box.view, {.ghosts = ghosts, .axes = "czyx"});
+  FieldRef const u =
+      wrap(exec, box.layout, box.comm.rank(), box.view, {.ghosts = ghosts, .axes = "czyx"});
 
-  Case work{.name = detail::concatenate("fill ", n, "^3 g", ghosts, " c", components, split_axis == 0 ? " split x" : " split z"),
+  Case work{.name = detail::concatenate("fill ", n, "^3 g", ghosts, " c", components,
+                                        split_axis == 0 ? " split x" : " split z"),
             .selvage = [&] { halo.fill(exec, u); },
-            .peers = {{"26 regions", fill_by_regions(box.cells, ghosts, split_axis)}, {"sweep", fill_by_sweep(box.cells, ghosts, split_axis)}},
+            .peers = {{"26 regions", fill_by_regions(box.cells, ghosts, split_axis)},
+                      {"sweep", fill_by_sweep(box.cells, ghosts, split_axis)}},
             .limit = touch_cache_lines(halo.pattern(), {&box.cells, 1}, memory),
             .variant = {"messages", [&] { by_mpi.fill(exec, u); }},
             .before = box.rewrite()};
 #ifdef SELVAGE_BENCH_PETSC
   work.peers.push_back({"PetscSF", petsc_ghost_fill(memory, box.ghost_sources())});
-  work.peers.push_back({"DMDA", petsc_grid_fill(memory.data(), n, split_axis, ghosts, components), box.rewrite(true)});
+  work.peers.push_back({"DMDA", petsc_grid_fill(memory.data(), n, split_axis, ghosts, components),
+                        box.rewrite(true)});
 #endif
 #ifdef SELVAGE_BENCH_AMREX
   if (AmrexRuntime::has_mpi()) {
-    auto const field = std::make_shared<AmrexField>(box.layout, ghosts, components, std::vector{memory.data()});
+    auto const field =
+        std::make_shared<AmrexField>(box.layout, ghosts, components, std::vector{memory.data()});
     work.peers.push_back({"AMReX", [field] { field->fill_boundary(); }});
   }
 #endif
   require_right(box.is_filled_by(work.selvage), work.name, "Selvage");
   require_right(box.is_filled_by(work.variant.task), work.name, "Selvage by messages");
-  for (Peer const& peer : work.peers) require_right(box.is_filled_by(peer.task, peer.name == "DMDA"), work.name, peer.name);
+  for (Peer const& peer : work.peers)
+    require_right(box.is_filled_by(peer.task, peer.name == "DMDA"), work.name, peer.name);
   bench.run(work);
 }
 
@@ -122,7 +139,8 @@ void run_single_cases(Bench& bench) {
     int n, ghosts, components;
   };
   for (int const split_axis : {2, 0})
-    for (auto const [n, ghosts, components] : {Size{8, 1, 1}, {16, 1, 1}, {32, 2, 1}, {64, 2, 1}, {64, 2, 5}, {128, 2, 1}})
+    for (auto const [n, ghosts, components] :
+         {Size{8, 1, 1}, {16, 1, 1}, {32, 2, 1}, {64, 2, 1}, {64, 2, 5}, {128, 2, 1}})
       compare_single(bench, n, ghosts, components, split_axis);
 }
 

@@ -10,7 +10,8 @@ namespace {
 
 double entry_value(std::int64_t id) { return static_cast<double>(1 + id % 17); }
 
-void compare_sparse(Bench& bench, std::string const& name, int size, std::span<cg::Entry const> entries) {
+void compare_sparse(Bench& bench, std::string const& name, int size,
+                    std::span<cg::Entry const> entries) {
   HostExec const exec;
   auto const comm = Communicator::world();
   Range const share = cg::share_of(comm, size);
@@ -34,7 +35,9 @@ void compare_sparse(Bench& bench, std::string const& name, int size, std::span<c
     }
     bench.run(work);
   };
-  check_and_run({.name = "exchange " + name, .selvage = [&] { a.halo().fill(exec, u); }, .peers = {{"VecScatter", petsc_scatter(owned, ghosts, ids)}}},
+  check_and_run({.name = "exchange " + name,
+                 .selvage = [&] { a.halo().fill(exec, u); },
+                 .peers = {{"VecScatter", petsc_scatter(owned, ghosts, ids)}}},
                 ghosts, [&] { return std::ranges::equal(ghosts, ids, {}, {}, entry_value); });
 
   std::vector<double> expected(y.size());
@@ -44,15 +47,20 @@ void compare_sparse(Bench& bench, std::string const& name, int size, std::span<c
     expected[row - share.begin] += value * entry_value(column);
     scale[row - share.begin] += std::abs(value);
   }
-  auto const copied = []<class T>(T, auto const& view) { return std::vector<T>(view.data(), view.data() + view.size()); };
+  auto const copied = []<class T>(T, auto const& view) {
+    return std::vector<T>(view.data(), view.data() + view.size());
+  };
   std::span const result(y.data(), y.size());
   check_and_run({.name = "product " + name,
                  .selvage = [&] { a.multiply(exec, x, y); },
-                 .peers = {{"MatMult", petsc_product(copied(0, rows.graph.row_map), copied(0, rows.graph.entries), copied(0.0, rows.values), owned, result)}},
+                 .peers = {{"MatMult", petsc_product(copied(0, rows.graph.row_map),
+                                                     copied(0, rows.graph.entries),
+                                                     copied(0.0, rows.values), owned, result)}},
                  .limit = [&] { KokkosSparse::spmv(exec, "N", 1.0, a.local(), x, 0.0, y); }},
                 result, [&] {
                   bool right = true;
-                  for (std::size_t i = 0; i < result.size(); ++i) right &= std::abs(result[i] - expected[i]) <= 1e-12 * scale[i];
+                  for (std::size_t i = 0; i < result.size(); ++i)
+                    right &= std::abs(result[i] - expected[i]) <= 1e-12 * scale[i];
                   return right;
                 });
 }
@@ -67,7 +75,8 @@ void run_sparse_cases(Bench& bench) {
     compare_sparse(bench, name, matrix.rows, matrix.entries);
   }
   constexpr int n = 100;
-  compare_sparse(bench, "100^3 27-point", n * n * n, cg::poisson(n, cg::share_of(Communicator::world(), n * n * n), true));
+  compare_sparse(bench, "100^3 27-point", n * n * n,
+                 cg::poisson(n, cg::share_of(Communicator::world(), n * n * n), true));
 }
 
 }  // namespace selvage::bench

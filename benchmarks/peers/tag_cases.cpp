@@ -36,7 +36,9 @@ class Operands {
   Case axpy(std::string const& name) const {
     auto const tagged = [this] {
       if (components_ == 1)
-        return parallel_for("axpy", exec_, tags_, [](int i, int j, int k, AxpyTag const& t) { t.to(i, j, k) += scale * t.from(i, j, k); });
+        return parallel_for("axpy", exec_, tags_, [](int i, int j, int k, AxpyTag const& t) {
+          t.to(i, j, k) += scale * t.from(i, j, k);
+        });
       parallel_for("axpy", exec_, tags_, components_,
                    [](int i, int j, int k, int c, AxpyTag const& t) {
                      t.to(i, j, k, c) += scale * t.from(i, j, k, c);

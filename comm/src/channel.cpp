@@ -21,7 +21,8 @@ std::unique_ptr<PackEngine> with_buffers(std::unique_ptr<PackEngine> engine, Lin
 
 }  // namespace
 
-Channel::Traffic::Traffic(Link const& link, Messages const& all, std::byte* own_buffer, std::size_t header)
+Channel::Traffic::Traffic(Link const& link, Messages const& all, std::byte* own_buffer,
+                          std::size_t header)
     : messages(all.list), buffer(own_buffer), shifts(all.list.size()) {
   for (int m = 0; m < std::ssize(messages); ++m) {
     Message const& message = messages[m];
@@ -31,9 +32,11 @@ Channel::Traffic::Traffic(Link const& link, Messages const& all, std::byte* own_
       shared.push_back(m);
       continue;
     }
-    parcels[by_message].push_back({message.peer, message.parts.empty() ? whole : whole.first(header)});
+    parcels[by_message].push_back(
+        {message.peer, message.parts.empty() ? whole : whole.first(header)});
     for (MessagePart const& part : message.parts) {
-      parcels[in_parts].push_back({message.peer, std::span(part.field < 0 ? buffer + part.offset : buffer, part.bytes)});
+      parcels[in_parts].push_back(
+          {message.peer, std::span(part.field < 0 ? buffer + part.offset : buffer, part.bytes)});
       parts.push_back(&part);
     }
   }
@@ -44,7 +47,7 @@ void Channel::Traffic::aim_at(std::span<FieldRef const> fields) {
     auto const [offset, bytes, field, slot] = *parts[p];
     if (field < 0) continue;
     Addresses addresses{};
-    set_fields(addresses, fields.subspan(field, 1));
+    set_addresses(addresses, fields.subspan(field, 1));
     parcels[in_parts][p].bytes = std::span(addresses.of(0, slot) + offset, bytes);
   }
 }
@@ -67,7 +70,8 @@ Channel::Channel(std::unique_ptr<PackEngine> engine, std::shared_ptr<Terms const
                       .sends = out_.parcels[way],
                       .receives = in_.parcels[way],
                       .patience = terms_->link.patience};
-    transports_[way] = way == by_shared_memory ? make_transport(route, terms_->link.mailboxes) : make_transport(route);
+    transports_[way] = way == by_shared_memory ? make_transport(route, terms_->link.mailboxes)
+                                               : make_transport(route);
   }
   std::string const& text = terms_->description;
   std::memcpy(&header_[sizeof Message::signature], text.data(),

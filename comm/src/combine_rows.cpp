@@ -32,13 +32,18 @@ void add_rows(std::size_t bytes, Walk const& walk) {
 }
 
 template <class Real>
-[[gnu::flatten]] void add_block(Addresses const& addresses, BlockCopy const& block, Box<4> const& part) {
+[[gnu::flatten]] void add_block(Addresses const& addresses, BlockCopy const& block,
+                                Box<4> const& part) {
   Point<4> const extents = part.hi - part.lo;
   std::size_t const bytes = static_cast<std::size_t>(extents[0]) << block.to_shift;
   if (block.is_listed()) {
-    add_rows<Real>(bytes, [&](auto const& row) { for_each_listed_row({addresses, block, part.lo}, block, extents, row); });
+    add_rows<Real>(bytes, [&](auto const& row) {
+      for_each_listed_row({addresses, block, part.lo}, block, extents, row);
+    });
   } else {
-    add_rows<Real>(bytes, [&](auto const& row) { for_each_row(corner_of(addresses, block, part), block, extents, row); });
+    add_rows<Real>(bytes, [&](auto const& row) {
+      for_each_row(corner_of(addresses, block, part), block, extents, row);
+    });
   }
 }
 
@@ -59,9 +64,10 @@ KOKKOS_FUNCTION void apply_to_rows(Addresses const& addresses, BlockCopy const b
 }  // namespace
 
 void combine_rows(Addresses const& addresses, BlockCopy const* blocks, int count,
-                  Constant const* constants, Box<4> const& part) {
-  if (blocks->action.op == Op::copy) return copy_rows(addresses, *blocks, part);
+                  Constant const* constants, Box<4> const& share) {
+  if (blocks->action.op == Op::copy) return copy_rows(addresses, *blocks, share);
   for (BlockCopy const* block = blocks; block != blocks + count; ++block) {
+    Box<4> const part = block->uncut ? block->box() : share;
     auto const [op, scalars, constant] = block->action;
     bool const plain_sum = op == Op::add && constant == 0;
     if (plain_sum && (scalars == Scalars::f64 || scalars == Scalars::c64)) {

@@ -56,15 +56,19 @@ void with_row_of(std::size_t bytes, Visit const& visit) {
   return bytes > 1 ? visit(RowOfOver<2>{}) : visit(RowOfExactly<1>{});
 }
 
-[[gnu::noinline]] void copy_listed(Ends const& ends, BlockCopy const& block, Point<4> const& extents, std::size_t bytes) {
+[[gnu::noinline]] void copy_listed(Ends const& ends, BlockCopy const& block,
+                                   Point<4> const& extents, std::size_t bytes) {
   with_row_of(bytes, [&]<class Row>(Row) {
-    for_each_listed_row(ends, block, extents, [bytes](std::byte* to, std::byte const* from) { Row::copy(to, from, bytes); });
+    for_each_listed_row(ends, block, extents, [bytes](std::byte* to, std::byte const* from) {
+      Row::copy(to, from, bytes);
+    });
   });
 }
 
 }  // namespace
 
-[[gnu::flatten]] void copy_rows(Addresses const& addresses, BlockCopy const& block, Box<4> const& part) {
+[[gnu::flatten]] void copy_rows(Addresses const& addresses, BlockCopy const& block,
+                                Box<4> const& part) {
   Point<4> const extents = part.hi - part.lo;
   std::size_t const bytes = static_cast<std::size_t>(extents[0]) << block.to_shift;
   if (block.is_listed()) return copy_listed({addresses, block, part.lo}, block, extents, bytes);
@@ -72,14 +76,16 @@ void with_row_of(std::size_t bytes, Visit const& visit) {
   if (block.mirrored) {
     with_row_of(bytes, [&]<class Row>(Row) {
       for_each_row(corner, block, extents,
-                   [bytes, back_to = block.mirror_to, back_from = block.mirror_from](std::byte* to, std::byte* from) {
+                   [bytes, back_to = block.mirror_to, back_from = block.mirror_from](
+                       std::byte* to, std::byte* from) {
                      Row::copy(to, from, bytes);
                      Row::copy(from + back_to, to + back_from, bytes);
                    });
     });
   } else {
     with_row_of(bytes, [&]<class Row>(Row) {
-      for_each_row(corner, block, extents, [bytes](std::byte* to, std::byte const* from) { Row::copy(to, from, bytes); });
+      for_each_row(corner, block, extents,
+                   [bytes](std::byte* to, std::byte const* from) { Row::copy(to, from, bytes); });
     });
   }
 }

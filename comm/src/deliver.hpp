@@ -35,7 +35,8 @@ std::vector<Record> deliver(Communicator const& comm, std::vector<Record> record
     if (rank < middle + half) senders.push_back(partner);
     if (rank == middle - 1 && middle + half < high) senders.push_back(high - 1);
 
-    auto const leaving = std::ranges::partition(records, [&](Record const& record) { return (record.to < middle) == is_low; });
+    auto const leaving = std::ranges::partition(
+        records, [&](Record const& record) { return (record.to < middle) == is_low; });
     std::vector<Record> outgoing(leaving.begin(), leaving.end());
     records.erase(leaving.begin(), leaving.end());
 

@@ -17,7 +17,8 @@ Exchanger::Exchanger(Communicator const& comm, char const* call, std::string con
     : call_(call), as_floats_(options.send_as_floats), planner_(std::move(planner)) {
   on_all_or_none(comm, [&] {
     link_.buffers = choose_buffers(options.buffers);
-    link_.patience = number_from_environment("SELVAGE_CHECK", 0, 1e9, "the seconds to wait for a peer, or 0");
+    link_.patience =
+        number_from_environment("SELVAGE_CHECK", 0, 1e9, "the seconds to wait for a peer, or 0");
   });
   constexpr char const* buffers[] = {"", ", direct buffers", ", staged buffers"};
   require_agreement(comm, call,
@@ -25,7 +26,8 @@ Exchanger::Exchanger(Communicator const& comm, char const* call, std::string con
                                 as_floats_ ? ", sent as floats" : "",
                                 link_.patience > 0 ? ", SELVAGE_CHECK" : ""));
   link_.tag = std::make_shared<MessageTag>(comm);
-  if (comm.min(options.shared_memory && !link_.buffers.direct)) link_.mailboxes = mailboxes_of(comm);
+  if (comm.min(options.shared_memory && !link_.buffers.direct))
+    link_.mailboxes = mailboxes_of(comm);
 }
 
 PendingExchange Exchanger::start(ExecRef exec, Job const& job, Fields fields) {
@@ -67,9 +69,11 @@ Exchanger::Plan& Exchanger::plan_for(ExecRef exec, Job const& job, Fields fields
       return plan;
 
   bool const on_host = exec.backend->on_host;
-  CopyProgram program = planner_(job, fields, {Channel::header_bytes(link_.patience), as_floats_, on_host});
+  CopyProgram program =
+      planner_(job, fields, {Channel::header_bytes(link_.patience), as_floats_, on_host});
   // A device's fields may be in memory that MPI cannot send from.
-  if (on_host) leave_parts_in_place(program, [&](Message const& message) { return !link_.shares(message); });
+  if (on_host)
+    leave_parts_in_place(program, [&](Message const& message) { return !link_.shares(message); });
   auto const terms = std::make_shared<Channel::Terms>(
       Channel::Terms{link_, program.sends, program.receives, program.description, on_host});
   auto const channel = std::make_shared<Channel>(

@@ -74,7 +74,8 @@ std::array<std::complex<double>, max_dimension> factors_of(FieldShape const& sha
 }
 
 // By repeated squaring, so that a sign stays exact.
-std::complex<double> factor_after(FieldShape const& shape, int component, std::span<int const> wraps) {
+std::complex<double> factor_after(FieldShape const& shape, int component,
+                                  std::span<int const> wraps) {
   std::complex<double> product = 1;
   auto const factors = factors_of(shape, component);
   for (std::size_t d = 0; d < wraps.size(); ++d) {

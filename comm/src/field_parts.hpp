@@ -85,7 +85,8 @@ End end_in(FieldShape const& shape, int field, int slot, Point<Dim> const& corne
 std::array<std::complex<double>, max_dimension> factors_of(FieldShape const& shape, int component);
 
 /// What a component is multiplied by after so many wraps on each axis.
-std::complex<double> factor_after(FieldShape const& shape, int component, std::span<int const> wraps);
+std::complex<double> factor_after(FieldShape const& shape, int component,
+                                  std::span<int const> wraps);
 
 /// The action that applies `op` and `constant` to an element, which must be of a known scalar
 /// unless it is only copied. The constant is added to the program's.

@@ -34,7 +34,8 @@ class GhostCopies {
     parity_ = ghosts.parity;
     Point<Dim> reach{};
     for (int d = 0; d < Dim; ++d) reach[d] = std::max(ghosts.outer.low[d], ghosts.outer.high[d]);
-    bool const is_plain = nodes_ == Point<Dim>{} && parity_ == Parity::all && !ghosts.faces_only && ghosts.inner == Ghosts<Dim>();
+    bool const is_plain = nodes_ == Point<Dim>{} && parity_ == Parity::all && !ghosts.faces_only &&
+                          ghosts.inner == Ghosts<Dim>();
     for_each_pair(reach, [&](int source, int destination, Point<Dim> const& wraps) {
       // Nearly all copies are these, which the rest would find several times more slowly.
       if (is_plain && wraps == Point<Dim>{}) {
@@ -79,11 +80,12 @@ class GhostCopies {
     std::deque<Pair> pairs;
     std::vector<int> neighbours;
     for (int const own : layout_.ids_of(rank_)) {
-      for_each_image(boxes_[own].grow(reach + nodes_), neighbours, [&](int other, Point<Dim> wraps) {
-        if (other == own && wraps == Point<Dim>{}) return;
-        pairs.push_back({other, own, wraps});
-        if (layout_.owner(other) != rank_) pairs.push_back({own, other, -wraps});
-      });
+      for_each_image(boxes_[own].grow(reach + nodes_), neighbours,
+                     [&](int other, Point<Dim> wraps) {
+                       if (other == own && wraps == Point<Dim>{}) return;
+                       pairs.push_back({other, own, wraps});
+                       if (layout_.owner(other) != rank_) pairs.push_back({own, other, -wraps});
+                     });
     }
     copies_.reserve(pairs.size());
     for (auto const& [source, destination, wraps] : pairs) visit(source, destination, wraps);
@@ -110,7 +112,9 @@ class GhostCopies {
     Box<Dim> const& domain = layout_.domain();
     Box<Dim> all_wraps;
     for (int d = 0; d < Dim; ++d) {
-      auto const wraps_at = [&](int cell) { return layout_.is_periodic(d) ? floor_divide(cell - domain.lo[d], domain.extent(d)) : 0; };
+      auto const wraps_at = [&](int cell) {
+        return layout_.is_periodic(d) ? floor_divide(cell - domain.lo[d], domain.extent(d)) : 0;
+      };
       all_wraps.lo[d] = wraps_at(cells.lo[d]);
       all_wraps.hi[d] = wraps_at(cells.hi[d] - 1) + 1;
     }

@@ -69,7 +69,8 @@ FieldRef Halo<Dim>::wrap_bare(void* data, detail::ViewInfo const& view,
         false,
         [&](std::size_t) { return detail::naming_view(detail::halo_call, label()); },
         "pass it through selvage::wrap, with its .ghosts, .centring or .origin"};
-    return detail::shape_of<Dim>(wrapped, layout().boxes_of(state_->rank), {.ghosts = options().ghosts});
+    return detail::shape_of<Dim>(wrapped, layout().boxes_of(state_->rank),
+                                 {.ghosts = options().ghosts});
   });
 }
 

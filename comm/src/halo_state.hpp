@@ -96,8 +96,9 @@ class Halo<Dim>::State {
   }
 
   detail::CopyProgram plan_ghosts(Refs fields, int selection, detail::Recipe const& recipe) {
-    bool const may_sweep = recipe.wire.may_sweep && recipe.operation == Operation::fill &&
-                           selections[selection] == Selection{.components = selections[selection].components};
+    bool const may_sweep =
+        recipe.wire.on_host && recipe.operation == Operation::fill &&
+        selections[selection] == Selection{.components = selections[selection].components};
     std::list<std::vector<Pattern<Dim>>> made;
     std::array<std::vector<detail::Transfer<Dim>>, Dim> sweeps;
     std::vector<detail::Transfer<Dim>> transfers;
@@ -105,15 +106,18 @@ class Halo<Dim>::State {
       std::string const ghosts = stored_ghosts_of(fields[f], selection).description();
       HaloOptions<Dim> const widths = options_for(fields[f]);
       auto& steps = made.emplace_back();
-      if (may_sweep) steps = detail::fill_in_steps(layout, rank, widths, detail::shape_in(fields[f]));
+      if (may_sweep)
+        steps = detail::fill_in_steps(layout, rank, widths, detail::shape_in(fields[f]));
       for (int s = 0; s + 1 < std::ssize(steps); ++s) sweeps[s].push_back({&steps[s], f, f});
       transfers.push_back(
-          {steps.empty() ? &pattern(widths, selection, detail::centring_of<Dim>(fields[f])) : &steps.back(),
+          {steps.empty() ? &pattern(widths, selection, detail::centring_of<Dim>(fields[f]))
+                         : &steps.back(),
            f, f, ghosts + (steps.empty() ? "" : ", swept on a host"), widths.ghosts});
     }
     detail::CopyProgram program = detail::compile<Dim>(fields, transfers, recipe);
     for (auto const& sweep : sweeps)
-      if (!sweep.empty()) program.sweeps.push_back(detail::compile<Dim>(fields, sweep, recipe).local);
+      if (!sweep.empty())
+        program.sweeps.push_back(detail::compile<Dim>(fields, sweep, recipe).local);
     return program;
   }
 

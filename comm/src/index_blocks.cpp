@@ -21,8 +21,12 @@ class EntryBlocks {
  public:
   EntryBlocks(std::vector<BlockCopy>& blocks, std::vector<int>& lists, EntryLoops const& loops,
               Entries const& to, std::span<EntryTerm const> terms)
-      : blocks_(blocks), lists_(lists), along_(loops.along), count_(static_cast<int>(loops.counts[loops.along])),
-        sides_{&to}, counts_(loops.counts) {
+      : blocks_(blocks),
+        lists_(lists),
+        along_(loops.along),
+        count_(static_cast<int>(loops.counts[loops.along])),
+        sides_{&to},
+        counts_(loops.counts) {
     for (EntryTerm const& term : terms) {
       sides_.push_back(&term.from);
       terms_.push_back({{}, term.action});
@@ -47,8 +51,10 @@ class EntryBlocks {
     Stretch singles{0, 1, 0};
     for (int first = 0; first < count_;) {
       Stretch stretch{first, run_at(first), 1};
-      bool const may_list = stretch.length < longest_listed_run && has_narrow_strides(stretch.length);
-      while (may_list && stretch.end() < count_ && run_at(stretch.end()) == stretch.length) ++stretch.runs;
+      bool const may_list =
+          stretch.length < longest_listed_run && has_narrow_strides(stretch.length);
+      while (may_list && stretch.end() < count_ && run_at(stretch.end()) == stretch.length)
+        ++stretch.runs;
       first = stretch.end();
       int const entries = first - stretch.first;
       if (stretch.length == 1 || (entries < fewest_entries && entries < count_)) {
@@ -69,12 +75,16 @@ class EntryBlocks {
       return side->indices.empty() || side->indices[at] == side->indices[at - 1] + 1;
     };
     int end = first + 1;
-    while (end < count_ && std::ranges::all_of(sides_, [&](Entries const* side) { return goes_on(side, end); })) ++end;
+    while (end < count_ &&
+           std::ranges::all_of(sides_, [&](Entries const* side) { return goes_on(side, end); }))
+      ++end;
     return end - first;
   }
 
   bool has_narrow_strides(int length) const {
-    return std::ranges::all_of(sides_, [&](Entries const* side) { return std::in_range<int>(side->strides[along_] * length); });
+    return std::ranges::all_of(sides_, [&](Entries const* side) {
+      return std::in_range<int>(side->strides[along_] * length);
+    });
   }
 
   /// Runs at equal steps need no list either.
@@ -86,7 +96,8 @@ class EntryBlocks {
     std::int64_t const stride = side.strides[along_];
     std::int64_t const step = stretch.runs > 1 ? entry(1) - entry(0) : 0;
     bool regular = std::in_range<int>(step * stride);
-    for (int run = 2; regular && run < stretch.runs; ++run) regular = entry(run) - entry(run - 1) == step;
+    for (int run = 2; regular && run < stretch.runs; ++run)
+      regular = entry(run) - entry(run - 1) == step;
 
     End end = side.start;
     end.strides = {stride, regular ? step * stride : stride};
@@ -122,7 +133,8 @@ class EntryBlocks {
     }
     for (std::int64_t turn = 0; turn < counts_[others_[other]]; ++turn) {
       append_turns(ends, counts, other + 1);
-      for (std::size_t s = 0; s < ends.size(); ++s) ends[s].offset += sides_[s]->strides[others_[other]];
+      for (std::size_t s = 0; s < ends.size(); ++s)
+        ends[s].offset += sides_[s]->strides[others_[other]];
     }
   }
 
@@ -138,8 +150,9 @@ class EntryBlocks {
 
 }  // namespace
 
-void append_entry_blocks(std::vector<BlockCopy>& blocks, std::vector<int>& lists, EntryLoops const& loops,
-                         Entries const& to, std::span<EntryTerm const> terms) {
+void append_entry_blocks(std::vector<BlockCopy>& blocks, std::vector<int>& lists,
+                         EntryLoops const& loops, Entries const& to,
+                         std::span<EntryTerm const> terms) {
   if (std::ranges::all_of(loops.order, [&](int index) { return loops.counts[index] > 0; }))
     EntryBlocks(blocks, lists, loops, to, terms).append();
 }

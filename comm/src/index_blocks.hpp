@@ -37,7 +37,8 @@ struct EntryLoops {
 
 /// Appends blocks that apply `terms`, one after another, to each entry of `to`. Runs of consecutive
 /// entries become rows, which need no list.
-void append_entry_blocks(std::vector<BlockCopy>& blocks, std::vector<int>& lists, EntryLoops const& loops,
-                         Entries const& to, std::span<EntryTerm const> terms);
+void append_entry_blocks(std::vector<BlockCopy>& blocks, std::vector<int>& lists,
+                         EntryLoops const& loops, Entries const& to,
+                         std::span<EntryTerm const> terms);
 
 }  // namespace selvage::detail

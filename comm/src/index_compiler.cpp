@@ -18,15 +18,21 @@ EntryLoops loops_of(EntryAxes const& axes) {
   std::ranges::copy(axes.extents, loops.counts.begin());
   for (int index = 0; index < std::ssize(axes.extents); ++index)
     if (index == axes.along || axes.extents[index] != 1) loops.order.push_back(index);
-  std::ranges::stable_sort(loops.order, {}, [&](int index) { return std::pair(axes.strides[index], axes.extents[index]); });
+  std::ranges::stable_sort(loops.order, {}, [&](int index) {
+    return std::pair(axes.strides[index], axes.extents[index]);
+  });
   return loops;
 }
 
 class IndexCompiler {
  public:
   IndexCompiler(IndexPattern const& pattern, std::function<bool(int)> const& selected,
-                std::span<FieldRef const> fields, std::span<IndexTransfer const> transfers, Recipe const& recipe)
-      : rank_(pattern.rank), fields_(fields), recipe_(recipe), program_(begin_program(recipe, fields.size())) {
+                std::span<FieldRef const> fields, std::span<IndexTransfer const> transfers,
+                Recipe const& recipe)
+      : rank_(pattern.rank),
+        fields_(fields),
+        recipe_(recipe),
+        program_(begin_program(recipe, fields.size())) {
     for (IndexCopy const& list : combines() ? pattern.receives : pattern.sends)
       if (selected(list.part)) outgoing_.push_back(&list);
     for (IndexCopy const& list : combines() ? pattern.sends : pattern.receives)
@@ -39,19 +45,22 @@ class IndexCompiler {
       if (combines()) std::swap(flow.to, flow.from);
       program_.description += " [";
       for (int const index : flow.loops.order)
-        program_.description += index == flow.loops.along ? "entries x " : concatenate(flow.loops.counts[index], " x ");
+        program_.description +=
+            index == flow.loops.along ? "entries x " : concatenate(flow.loops.counts[index], " x ");
       program_.description += describe_element(shape) + describe_factors(shape) + ']';
       flows_.push_back(std::move(flow));
     }
   }
 
   CopyProgram compile() && {
-    program_.sends = lay_out(outgoing_, [this](Flow& flow, IndexCopy const& list, Entries const& packed) {
+    program_.sends = lay_out(outgoing_, [this](Flow& flow, IndexCopy const& list,
+                                               Entries const& packed) {
       copy(program_.pack, flow, packed, chosen(flow.from, list.indices), list.indices.size(), {});
     });
-    program_.receives = lay_out(incoming_, [](Flow& flow, IndexCopy const& list, Entries const& packed) {
-      flow.sources[&list] = packed;
-    });
+    program_.receives =
+        lay_out(incoming_, [](Flow& flow, IndexCopy const& list, Entries const& packed) {
+          flow.sources[&list] = packed;
+        });
     auto own = std::ranges::find(outgoing_, rank_, &IndexCopy::peer);
     for (IndexCopy const* list : incoming_) {
       if (list->peer != rank_) continue;
@@ -65,8 +74,8 @@ class IndexCompiler {
         continue;
       }
       for (auto const& [list, source] : flow.sources)
-        copy(list->peer == rank_ ? program_.local : program_.unpack, flow, chosen(flow.to, list->indices), source,
-             list->indices.size(), list->wraps);
+        copy(list->peer == rank_ ? program_.local : program_.unpack, flow,
+             chosen(flow.to, list->indices), source, list->indices.size(), list->wraps);
     }
     return std::move(program_);
   }
@@ -81,11 +90,18 @@ class IndexCompiler {
   };
 
   bool combines() const { return recipe_.operation != Operation::fill; }
-  FieldShape const& shape_of(Flow const& flow) const { return shape_in(fields_[flow.to.start.field]); }
+  FieldShape const& shape_of(Flow const& flow) const {
+    return shape_in(fields_[flow.to.start.field]);
+  }
 
   Entries all_of(int field, int first) const {
     FieldShape const& shape = shape_in(fields_[field]);
-    Entries entries{{field, 0, -first * shape.entries.strides[shape.entries.along], {}, shape.element.bytes, shape.element.bytes / shape.element.scalars}};
+    Entries entries{{field,
+                     0,
+                     -first * shape.entries.strides[shape.entries.along],
+                     {},
+                     shape.element.bytes,
+                     shape.element.bytes / shape.element.scalars}};
     std::ranges::copy(shape.entries.strides, entries.strides.begin());
     return entries;
   }
@@ -101,13 +117,15 @@ class IndexCompiler {
     MessageBuilder builder(program_.description, recipe_.wire);
     while (!lists.empty()) {
       int const peer = lists[0]->peer;
-      auto const of_peer = lists.first(std::ranges::upper_bound(lists, peer, {}, &IndexCopy::peer) - lists.begin());
+      auto const of_peer =
+          lists.first(std::ranges::upper_bound(lists, peer, {}, &IndexCopy::peer) - lists.begin());
       lists = lists.subspan(of_peer.size());
       if (peer == rank_) continue;
       builder.begin_message(peer);
       for (Flow& flow : flows_) {
         builder.begin_field();
-        for (IndexCopy const* list : of_peer) visit(flow, *list, add_piece(builder, flow, std::ssize(list->indices)));
+        for (IndexCopy const* list : of_peer)
+          visit(flow, *list, add_piece(builder, flow, std::ssize(list->indices)));
       }
     }
     return std::move(builder).finish();
@@ -126,15 +144,19 @@ class IndexCompiler {
   }
 
   /// Only a SiteField has factors, and its index 1 counts the planes that they may name.
-  void copy(Launches& stage, Flow const& flow, Entries to, Entries from, std::size_t count, std::span<int const> wraps) {
+  void copy(Launches& stage, Flow const& flow, Entries to, Entries from, std::size_t count,
+            std::span<int const> wraps) {
     FieldShape const& shape = shape_of(flow);
     EntryLoops loops = flow.loops;
     loops.counts[loops.along] = static_cast<std::int64_t>(count);
-    bool const by_plane = std::ranges::any_of(shape.factors, [](WrapFactor const& factor) { return !factor.components.empty(); });
+    bool const by_plane = std::ranges::any_of(
+        shape.factors, [](WrapFactor const& factor) { return !factor.components.empty(); });
     std::int64_t const turns = by_plane ? std::exchange(loops.counts[1], 1) : 1;
     for (int plane = 0; plane < turns; ++plane) {
-      EntryTerm const term{from, action_for(program_, Op::assign, shape.element, to.start, from.start, factor_after(shape, plane, wraps))};
-      append_entry_blocks(stage[flow.to.start.field / fields_per_launch], program_.indices, loops, to, {&term, 1});
+      EntryTerm const term{from, action_for(program_, Op::assign, shape.element, to.start,
+                                            from.start, factor_after(shape, plane, wraps))};
+      append_entry_blocks(stage[flow.to.start.field / fields_per_launch], program_.indices, loops,
+                          to, {&term, 1});
       to.start.offset += to.strides[1];
       from.start.offset += from.strides[1];
     }
@@ -152,11 +174,13 @@ class IndexCompiler {
     }
     std::ranges::sort(terms);
 
-    std::map<std::vector<int>, std::vector<std::vector<int>>> groups;  // lists: of each term, then the entries
+    std::map<std::vector<int>, std::vector<std::vector<int>>>
+        groups;  // lists: of each term, then the entries
     std::vector<int> key;
     for (auto first = terms.begin(); first != terms.end(); first += std::ssize(key)) {
       key.clear();
-      for (auto term = first; term != terms.end() && std::get<0>(*term) == std::get<0>(*first); ++term)
+      for (auto term = first; term != terms.end() && std::get<0>(*term) == std::get<0>(*first);
+           ++term)
         key.push_back(std::get<1>(*term));
       auto& lists = groups[key];
       lists.resize(key.size() + 1);
@@ -172,11 +196,14 @@ class IndexCompiler {
       std::vector<EntryTerm> each;
       for (std::size_t t = 0; t < numbers.size(); ++t) {
         Entries const& source = *sources[numbers[t]];
-        each.push_back({chosen(source, lists[t]), action_for(program_, op_of(recipe_.operation), shape_of(flow).element, flow.to.start, source.start)});
+        each.push_back({chosen(source, lists[t]),
+                        action_for(program_, op_of(recipe_.operation), shape_of(flow).element,
+                                   flow.to.start, source.start)});
       }
       EntryLoops loops = flow.loops;
       loops.counts[loops.along] = std::ssize(lists.back());
-      append_entry_blocks(program_.unpack[flow.to.start.field / fields_per_launch], program_.indices, loops, chosen(flow.to, lists.back()), each);
+      append_entry_blocks(program_.unpack[flow.to.start.field / fields_per_launch],
+                          program_.indices, loops, chosen(flow.to, lists.back()), each);
     }
   }
 
@@ -192,7 +219,8 @@ class IndexCompiler {
 }  // namespace
 
 CopyProgram compile(IndexPattern const& pattern, std::function<bool(int part)> const& selected,
-                    std::span<FieldRef const> fields, std::span<IndexTransfer const> transfers, Recipe const& recipe) {
+                    std::span<FieldRef const> fields, std::span<IndexTransfer const> transfers,
+                    Recipe const& recipe) {
   return IndexCompiler(pattern, selected, fields, transfers, recipe).compile();
 }
 

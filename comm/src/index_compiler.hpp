@@ -32,6 +32,7 @@ struct IndexTransfer {
 };
 
 CopyProgram compile(IndexPattern const& pattern, std::function<bool(int part)> const& selected,
-                    std::span<FieldRef const> fields, std::span<IndexTransfer const> transfers, Recipe const& recipe);
+                    std::span<FieldRef const> fields, std::span<IndexTransfer const> transfers,
+                    Recipe const& recipe);
 
 }  // namespace selvage::detail

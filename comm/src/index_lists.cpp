@@ -46,16 +46,20 @@ struct Reply {
 };
 
 std::vector<Reply> replies_to(std::vector<Mention> mentions) {
-  std::ranges::sort(mentions, {}, [](Mention const& m) { return std::tuple(m.id, m.wants, m.rank); });
+  std::ranges::sort(mentions, {},
+                    [](Mention const& m) { return std::tuple(m.id, m.wants, m.rank); });
   std::vector<Reply> replies;
   Mention const* owner = nullptr;
   for (Mention const& mention : mentions) {
     bool const is_owned = owner != nullptr && owner->id == mention.id;
     if (mention.wants == 0) {
-      if (is_owned) refuse_lists("id ", mention.id, " is owned twice, by rank ", owner->rank, " and by rank ", mention.rank);
+      if (is_owned)
+        refuse_lists("id ", mention.id, " is owned twice, by rank ", owner->rank, " and by rank ",
+                     mention.rank);
       owner = &mention;
     } else {
-      if (!is_owned) refuse_lists("id ", mention.id, " has no owner, but rank ", mention.rank, " wants it");
+      if (!is_owned)
+        refuse_lists("id ", mention.id, " has no owner, but rank ", mention.rank, " wants it");
       replies.push_back({mention.rank, mention.position, {owner->rank, owner->position}});
     }
   }
@@ -78,13 +82,15 @@ class ListMaker {
   std::map<std::pair<int, int>, std::vector<int>> lists_;
 };
 
-std::vector<IndexCopy> checked_lists(Communicator const& comm, std::size_t size, std::vector<IndexList> lists) {
+std::vector<IndexCopy> checked_lists(Communicator const& comm, std::size_t size,
+                                     std::vector<IndexList> lists) {
   ListMaker maker;
   for (IndexList& list : lists) {
     check_peer(comm, list.peer, list.layer);
     for (int const index : list.indices)
       if (index < 0 || std::cmp_greater_equal(index, size))
-        refuse_lists("rank ", comm.rank(), " lists index ", index, " for rank ", list.peer, ", but has ", size, " entries");
+        refuse_lists("rank ", comm.rank(), " lists index ", index, " for rank ", list.peer,
+                     ", but has ", size, " entries");
     std::vector<int>& joined = maker.list(list.peer, list.layer);
     joined.insert(joined.end(), list.indices.begin(), list.indices.end());
     check_entry_count(comm, joined.size(), 0);
@@ -103,7 +109,8 @@ void check_ghosts_are_apart(IndexPattern const& pattern, std::size_t size) {
   }
   for (IndexCopy const& copy : pattern.sends)
     for (int const index : copy.indices)
-      if (is_ghost[index]) refuse_lists("rank ", pattern.rank, " both sends and receives index ", index);
+      if (is_ghost[index])
+        refuse_lists("rank ", pattern.rank, " both sends and receives index ", index);
 }
 
 }  // namespace
@@ -118,7 +125,8 @@ std::vector<RemoteIndex> find_owners(Communicator const& comm, std::span<std::in
     for (int const wants : {0, 1}) {
       int position = 0;
       for (std::int64_t const id : wants == 0 ? owned : wanted)
-        mentions.push_back({id, static_cast<int>(Hash().add(id, 0).value() % comm.size()), wants, comm.rank(), position++});
+        mentions.push_back({id, static_cast<int>(Hash().add(id, 0).value() % comm.size()), wants,
+                            comm.rank(), position++});
     }
   });
   mentions = deliver(comm, std::move(mentions));
@@ -126,12 +134,13 @@ std::vector<RemoteIndex> find_owners(Communicator const& comm, std::span<std::in
   on_all_or_none(comm, [&] { replies = replies_to(std::move(mentions)); });
 
   std::vector<RemoteIndex> entries(wanted.size());
-  for (Reply const& reply : deliver(comm, std::move(replies))) entries[reply.position] = reply.entry;
+  for (Reply const& reply : deliver(comm, std::move(replies)))
+    entries[reply.position] = reply.entry;
   return entries;
 }
 
-IndexPattern ask_owners(Communicator const& comm, std::size_t owned, std::span<RemoteIndex const> wanted,
-                        std::span<int const> layers) {
+IndexPattern ask_owners(Communicator const& comm, std::size_t owned,
+                        std::span<RemoteIndex const> wanted, std::span<int const> layers) {
   struct Request {
     int to, rank, position, layer, index;
   };
@@ -140,7 +149,8 @@ IndexPattern ask_owners(Communicator const& comm, std::size_t owned, std::span<R
   on_all_or_none(comm, [&] {
     check_entry_count(comm, owned, wanted.size());
     if (!layers.empty() && layers.size() != wanted.size())
-      refuse_lists("rank ", comm.rank(), " wants ", wanted.size(), " entries, but .layers has ", layers.size());
+      refuse_lists("rank ", comm.rank(), " wants ", wanted.size(), " entries, but .layers has ",
+                   layers.size());
     for (int position = 0; position < std::ssize(wanted); ++position) {
       auto const [owner, index] = wanted[position];
       int const layer = layers.empty() ? 0 : layers[position];
@@ -151,12 +161,15 @@ IndexPattern ask_owners(Communicator const& comm, std::size_t owned, std::span<R
   });
 
   requests = deliver(comm, std::move(requests));
-  std::ranges::sort(requests, {}, [](Request const& request) { return std::pair(request.rank, request.position); });
+  std::ranges::sort(requests, {}, [](Request const& request) {
+    return std::pair(request.rank, request.position);
+  });
   ListMaker sends;
   on_all_or_none(comm, [&] {
     for (Request const& request : requests) {
       if (request.index < 0 || std::cmp_greater_equal(request.index, owned))
-        refuse_lists("rank ", request.rank, " wants index ", request.index, " of rank ", comm.rank(), ", which owns ", owned, " entries");
+        refuse_lists("rank ", request.rank, " wants index ", request.index, " of rank ",
+                     comm.rank(), ", which owns ", owned, " entries");
       sends.list(request.rank, request.layer).push_back(request.index);
     }
   });
@@ -181,12 +194,15 @@ IndexPattern match_lists(Communicator const& comm, std::size_t size, std::vector
   for (IndexCopy const& copy : pattern.sends)
     notices.push_back({copy.peer, comm.rank(), copy.part, static_cast<int>(copy.indices.size())});
   std::map<std::pair<int, int>, std::pair<std::size_t, std::size_t>> counts;  // sent, and expected
-  for (Notice const& notice : deliver(comm, std::move(notices))) counts[{notice.rank, notice.layer}].first = notice.count;
-  for (IndexCopy const& copy : pattern.receives) counts[{copy.peer, copy.part}].second = copy.indices.size();
+  for (Notice const& notice : deliver(comm, std::move(notices)))
+    counts[{notice.rank, notice.layer}].first = notice.count;
+  for (IndexCopy const& copy : pattern.receives)
+    counts[{copy.peer, copy.part}].second = copy.indices.size();
   on_all_or_none(comm, [&] {
     for (auto const& [from, count] : counts)
       if (count.first != count.second)
-        refuse_lists("rank ", from.first, " sends ", count.first, " entries of layer ", from.second, " to rank ", comm.rank(), ", which receives ", count.second);
+        refuse_lists("rank ", from.first, " sends ", count.first, " entries of layer ", from.second,
+                     " to rank ", comm.rank(), ", which receives ", count.second);
   });
   return pattern;
 }

@@ -25,9 +25,10 @@ Face direction_of(RegionCopy<Dim> const& copy, Box<Dim> const& destination) {
 /// Appends a list for each parity of each copy. `end` chooses this rank's region.
 template <int Dim>
 void add_site_lists(std::vector<detail::IndexCopy>& lists, Lattice<Dim> const& lattice, int peer,
-                    std::span<RegionCopy<Dim> const> copies, Box<Dim> RegionCopy<Dim>::*end) {
+                    std::span<RegionCopy<Dim> const> copies, Box<Dim> RegionCopy<Dim>::* end) {
   for (auto const& copy : copies) {
-    int const direction = detail::number_of(direction_of(copy, lattice.layout().box(copy.destination)));
+    int const direction =
+        detail::number_of(direction_of(copy, lattice.layout().box(copy.destination)));
     std::array<detail::IndexCopy, 2> halves{{{peer, 2 * direction}, {peer, 2 * direction + 1}}};
     Box<Dim> const& region = copy.*end;
     for (Point<Dim> point = region.lo; point[Dim - 1] < region.hi[Dim - 1];) {
@@ -43,11 +44,13 @@ void add_site_lists(std::vector<detail::IndexCopy>& lists, Lattice<Dim> const& l
 
 template <int Dim>
 detail::IndexPattern site_lists_of(Lattice<Dim> const& lattice) {
-  auto const regions = Pattern<Dim>::halo(lattice.layout(), lattice.rank(), {.ghosts = lattice.ghosts(), .faces_only = true});
+  auto const regions = Pattern<Dim>::halo(lattice.layout(), lattice.rank(),
+                                          {.ghosts = lattice.ghosts(), .faces_only = true});
   detail::IndexPattern lists{lattice.rank()};
   auto const add_all = [&](auto& into, auto const& messages, auto end) {
     add_site_lists(into, lattice, lattice.rank(), regions.local(), end);
-    for (auto const& message : messages) add_site_lists<Dim>(into, lattice, message.peer, message.copies, end);
+    for (auto const& message : messages)
+      add_site_lists<Dim>(into, lattice, message.peer, message.copies, end);
     std::ranges::stable_sort(into, {}, &detail::IndexCopy::peer);
   };
   add_all(lists.sends, regions.sends(), &RegionCopy<Dim>::source_region);
@@ -62,18 +65,24 @@ struct LatticeHalo<Dim>::State {
   State(Communicator const& comm, Lattice<Dim> const& sites, MessageOptions const& options)
       : lattice(sites),
         exchanger(comm, lattice_halo_call,
-                  detail::concatenate("a halo of ", sites.ghosts(), " for ", detail::describe_layout(sites.layout())), options,
-                  [this](auto const& job, Refs fields, auto const& wire) { return plan(job[0], fields, wire); }) {}
+                  detail::concatenate("a halo of ", sites.ghosts(), " for ",
+                                      detail::describe_layout(sites.layout())),
+                  options, [this](auto const& job, Refs fields, auto const& wire) {
+                    return plan(job[0], fields, wire);
+                  }) {}
 
   detail::CopyProgram plan(unsigned parts, Refs fields, detail::Wire const& wire) const {
     std::vector<detail::IndexTransfer> transfers;
     for (int f = 0; f < std::ssize(fields); ++f) {
       if (detail::shape_in(fields[f]).boxes_hash != lattice.hash())
-        detail::fail(detail::naming(lattice_halo_call, fields[f]), " is not a SiteField on this lattice");
+        detail::fail(detail::naming(lattice_halo_call, fields[f]),
+                     " is not a SiteField on this lattice");
       transfers.push_back({f, f});
     }
-    return detail::compile(pattern, [parts](int part) { return (parts >> part & 1U) != 0; }, fields, transfers,
-                           {lattice_halo_call, wire, Operation::fill, detail::concatenate(" in parts ", std::hex, std::showbase, parts)});
+    return detail::compile(pattern, [parts](int part) { return (parts >> part & 1U) != 0; }, fields,
+                           transfers,
+                           {lattice_halo_call, wire, Operation::fill,
+                            detail::concatenate(" in parts ", std::hex, std::showbase, parts)});
   }
 
   Lattice<Dim> lattice;
@@ -83,17 +92,19 @@ struct LatticeHalo<Dim>::State {
 };
 
 template <int Dim>
-LatticeHalo<Dim>::LatticeHalo(Communicator const& comm, Lattice<Dim> const& lattice, MessageOptions const& options)
+LatticeHalo<Dim>::LatticeHalo(Communicator const& comm, Lattice<Dim> const& lattice,
+                              MessageOptions const& options)
     : state_(std::make_shared<State>(comm, lattice, options)) {
   detail::on_all_or_none(comm, [&] {
     Layout<Dim> const& layout = lattice.layout();
     detail::check_ranks(lattice_halo_call, layout, comm);
     if (lattice.rank() != comm.rank())
-      detail::fail(lattice_halo_call, ": rank ", comm.rank(), " was given the lattice of rank ", lattice.rank());
+      detail::fail(lattice_halo_call, ": rank ", comm.rank(), " was given the lattice of rank ",
+                   lattice.rank());
     for (int d = 0; d < Dim; ++d)
       if (layout.is_periodic(d) && layout.domain().extent(d) % 2 != 0)
-        detail::fail(lattice_halo_call, ": periodic axis ", d, " has the odd length ", layout.domain().extent(d),
-                     ", so its ends are neighbours of the same parity");
+        detail::fail(lattice_halo_call, ": periodic axis ", d, " has the odd length ",
+                     layout.domain().extent(d), ", so its ends are neighbours of the same parity");
     state_->pattern = site_lists_of(lattice);
   });
 }
@@ -101,7 +112,8 @@ LatticeHalo<Dim>::LatticeHalo(Communicator const& comm, Lattice<Dim> const& latt
 template <int Dim>
 LatticeHalo<Dim> LatticeHalo<Dim>::only(LatticeSelection const& selection) const {
   unsigned const named = selection.directions.parts_;
-  if (named >> 4 * Dim != 0) detail::fail(lattice_halo_call, "::only: the lattice has only axes 0 to ", Dim - 1);
+  if (named >> 4 * Dim != 0)
+    detail::fail(lattice_halo_call, "::only: the lattice has only axes 0 to ", Dim - 1);
   LatticeHalo part = *this;
   part.parts_ &= detail::parts_of(selection.parity);
   if (named != 0) part.parts_ &= named;
@@ -124,7 +136,8 @@ detail::HaloParts LatticeHalo<Dim>::stale_parts(FieldRef const& field) const {
 }
 
 template <int Dim>
-PendingExchange LatticeHalo<Dim>::gather_erased(detail::ExecRef exec, detail::HaloParts parts, Refs fields) const {
+PendingExchange LatticeHalo<Dim>::gather_erased(detail::ExecRef exec, detail::HaloParts parts,
+                                                Refs fields) const {
   PendingExchange pending = state_->exchanger.start(exec, {parts}, fields);
   for (FieldRef const& field : fields) detail::FieldAccess::info(field)->fresh |= parts;
   return pending;

@@ -19,7 +19,11 @@ class Nest {
  public:
   Nest(End const& to, PerLoop const& counts, std::span<Term const> terms,
        std::optional<Mirror> mirror)
-      : to_(to), counts_(counts), terms_(terms), mirror_(mirror), listed_(!at_all_ends([](End const& end) { return end.list < 0; })) {
+      : to_(to),
+        counts_(counts),
+        terms_(terms),
+        mirror_(mirror),
+        listed_(!at_all_ends([](End const& end) { return end.list < 0; })) {
     for (int loop = 0; loop <= component_loop; ++loop) {
       if (counts[loop] <= 1 || (listed_ && loop == listed_loop)) continue;
       int level = depth_++;
@@ -45,9 +49,10 @@ class Nest {
         unrolled = level;
     if (unrolled < 0 && depth_ > 3) {
       auto const used = std::span(loops_).first(depth_);
-      unrolled = static_cast<int>(
-          std::ranges::min_element(used.subspan(first), {}, [&](int loop) { return counts_[loop]; }) -
-          used.begin());
+      unrolled =
+          static_cast<int>(std::ranges::min_element(used.subspan(first), {},
+                                                    [&](int loop) { return counts_[loop]; }) -
+                           used.begin());
     }
     if (unrolled < 0) {
       for (Term const& term : terms_) blocks.push_back(block_of(term));

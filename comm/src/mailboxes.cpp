@@ -15,12 +15,6 @@ constexpr std::align_val_t buffer_alignment{64};
 /// How many sends may end before their receives have begun.
 constexpr std::size_t lead = 4;
 
-/// The start of a message. The hardware keeps ahead of the rest.
-template <bool ForWriting>
-void prefetch(std::byte const* data, std::size_t bytes) {
-  for (std::size_t at = 0; at < std::min<std::size_t>(bytes, 4096); at += 64) __builtin_prefetch(data + at, ForWriting ? 1 : 0);
-}
-
 bool allows_threads_at_once() {
   int level = MPI_THREAD_SINGLE;
   MPI_Query_thread(&level);
@@ -59,13 +53,18 @@ std::unique_lock<std::mutex> Mailboxes::lock() {
   return threads_at_once_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
 }
 
+unsigned Mailboxes::size_class_of(std::size_t bytes) {
+  return static_cast<unsigned>(std::bit_width(std::max<std::size_t>(bytes, sizeof(Note)) - 1));
+}
+
 Mailboxes::Buffer Mailboxes::claim(int member, std::size_t bytes) {
-  Buffer buffer{.size_class = static_cast<unsigned>(std::bit_width(std::max<std::size_t>(bytes, 128) - 1))};
+  Buffer buffer{.size_class = size_class_of(bytes)};
   if (free_buffers_[buffer.size_class].empty()) take_back_read(peers_[member]);
   if (take_shared(buffer)) return buffer;
   for (Peer& peer : peers_) take_back_read(peer);
   if (take_shared(buffer)) return buffer;
-  return {.data = static_cast<std::byte*>(::operator new(bytes, buffer_alignment)), .shared = false};
+  return {.data = static_cast<std::byte*>(::operator new(bytes, buffer_alignment)),
+          .shared = false};
 }
 
 void Mailboxes::send(int member, int tag, Buffer const& buffer, std::size_t bytes) {
@@ -75,13 +74,14 @@ void Mailboxes::send(int member, int tag, Buffer const& buffer, std::size_t byte
   if (!buffer.shared) {
     // The note tells when it has been received.
     MPI_Request request = MPI_REQUEST_NULL;
-    check_mpi("MPI_Isend", MPI_Isend(buffer.data, static_cast<int>(bytes), MPI_BYTE, member, number, memory_->group(), &request));
+    check_mpi("MPI_Isend", MPI_Isend(buffer.data, static_cast<int>(bytes), MPI_BYTE, member, number,
+                                     memory_->group(), &request));
     MPI_Request_free(&request);
   }
   Note& note = notes_of(own_)[number];
   note.tag = tag;
   note.next = peer.next_to_send;
-  note.offset = buffer.shared ? buffer.data - memory_->slice(own_) : -1;
+  note.offset = buffer.shared ? buffer.data - memory_->slice(0) : -1;
   note.bytes = static_cast<std::int64_t>(bytes);
   note.state.store(State::sent, std::memory_order_release);
   __builtin_prefetch(notes_of(own_) + peer.sent.front().note, 1);
@@ -91,11 +91,6 @@ bool Mailboxes::is_far_behind(int member) const {
   Peer const& peer = peers_[member];
   return peer.sent.size() > lead &&
          begun_receives(member, own_).load(std::memory_order_relaxed) + lead <= peer.ended_sends;
-}
-
-void Mailboxes::prepare_next(int member, Buffer const& last, std::size_t bytes) {
-  take_back_read(peers_[member], 1);
-  if (auto const& spare = free_buffers_[last.size_class]; !spare.empty()) prefetch<true>(spare.back(), bytes);
 }
 
 void Mailboxes::expect(Arrival& arrival) {
@@ -112,13 +107,17 @@ bool Mailboxes::has_arrived(Arrival& arrival, std::span<std::byte> room) {
   while (arrival.note == nullptr)
     if (!read_note(arrival.member)) return false;
   if (arrival.note->offset >= 0) {
-    arrival.data = memory_->slice(arrival.member) + arrival.note->offset;
-    prefetch<false>(arrival.data, room.size());
+    arrival.data = memory_->slice(0) + arrival.note->offset;
+    // Else the header and the first rows would each wait for the other core in turn.
+    for (std::size_t at = 0; at < std::min<std::size_t>(room.size(), 4096); at += 64)
+      __builtin_prefetch(arrival.data + at, 1);
     return true;
   }
   if (arrival.request == MPI_REQUEST_NULL)
-    check_mpi("MPI_Irecv", MPI_Irecv(room.data(), static_cast<int>(room.size()), MPI_BYTE, arrival.member,
-                        static_cast<int>(arrival.note - notes_of(arrival.member)), memory_->group(), &arrival.request));
+    check_mpi("MPI_Irecv",
+              MPI_Irecv(room.data(), static_cast<int>(room.size()), MPI_BYTE, arrival.member,
+                        static_cast<int>(arrival.note - notes_of(arrival.member)), memory_->group(),
+                        &arrival.request));
   int done = 0;
   int const code = MPI_Test(&arrival.request, &done, MPI_STATUS_IGNORE);
   // A wrong length is the caller's to report.
@@ -128,13 +127,20 @@ bool Mailboxes::has_arrived(Arrival& arrival, std::span<std::byte> room) {
 }
 
 void Mailboxes::release(Arrival& arrival) {
-  if (arrival.request != MPI_REQUEST_NULL && mpi_is_running()) MPI_Wait(&arrival.request, MPI_STATUS_IGNORE);
+  if (arrival.request != MPI_REQUEST_NULL && mpi_is_running())
+    MPI_Wait(&arrival.request, MPI_STATUS_IGNORE);
   if (arrival.note != nullptr) {
-    arrival.note->state.store(State::read, std::memory_order_release);
+    // Few spare ones, or a rank that receives more than it sends would collect them all.
+    auto& spare = free_buffers_[size_class_of(arrival.note->bytes)];
+    bool const keeps =
+        arrival.may_keep && arrival.note->offset >= 0 && spare.size() < 2 * peers_.size();
+    if (keeps) spare.push_back(memory_->slice(0) + arrival.note->offset);
+    arrival.note->state.store(keeps ? State::kept : State::read, std::memory_order_release);
+    take_back_read(peers_[arrival.member], 1);
   } else {
     std::erase(peers_[arrival.member].expected, &arrival);
   }
-  arrival = {arrival.member, arrival.tag};
+  arrival = {arrival.member, arrival.tag, arrival.may_keep};
 }
 
 std::atomic<std::uint64_t>& Mailboxes::begun_receives(int receiver, int sender) const {
@@ -159,7 +165,8 @@ int Mailboxes::take_note() {
   if (free_notes_.empty())
     for (Peer& peer : peers_) take_back_read(peer);
   if (free_notes_.empty())
-    fail("selvage: a rank may have ", notes - memory_->members(), " unread messages to others on its node");
+    fail("selvage: a rank may have ", notes - memory_->members(),
+         " unread messages to others on its node");
   int const number = free_notes_.back();
   free_notes_.pop_back();
   return number;
@@ -169,13 +176,14 @@ void Mailboxes::take_back_read(Peer& peer, int all_but) {
   auto const end = peer.sent.end() - std::min<std::ptrdiff_t>(all_but, std::ssize(peer.sent));
   auto const taken = [this](Sent const& sent) {
     auto& state = notes_of(own_)[sent.note].state;
-    if (state.load(std::memory_order_acquire) != State::read) return false;
+    State const fate = state.load(std::memory_order_acquire);
+    if (fate == State::sent) return false;
     state.store(State::blank, std::memory_order_relaxed);
     free_notes_.push_back(sent.note);
-    if (sent.buffer.shared) {
-      free_buffers_[sent.buffer.size_class].push_back(sent.buffer.data);
-    } else {
+    if (!sent.buffer.shared) {
       ::operator delete(sent.buffer.data, buffer_alignment);
+    } else if (fate == State::read) {
+      free_buffers_[sent.buffer.size_class].push_back(sent.buffer.data);
     }
     return true;
   };

@@ -15,21 +15,24 @@ namespace selvage::detail {
 
 /// Messages between the members of a NodeMemory, which pair up by tag and order as MPI's do.
 ///
-/// A sender packs into a buffer in its own slice, and fills in the note that the receiver is
+/// A sender packs into a shared buffer, and fills in the note that the receiver is
 /// watching. That names the buffer and the note to watch next. The receiver marks it when it has
 /// read the buffer. No call here waits, so a rank may have any number of exchanges in flight.
+///
+/// A receiver that replies with a message of like size keeps the buffer for its next one. The lines
+/// are then in its own cache, which halves the traffic between the two cores.
 ///
 /// A sender whose slice is full takes a buffer from the heap, and sends that with MPI.
 class Mailboxes {
  public:
-  enum class State : std::uint8_t { blank, sent, read };
+  enum class State : std::uint8_t { blank, sent, read, kept };
 
   /// Processors fetch cache lines in pairs.
   struct alignas(128) Note {
     std::atomic<State> state;
     int tag;
     int next;
-    std::int64_t offset;  ///< in the sender's slice, or -1 for a message that comes by MPI
+    std::int64_t offset;  ///< in the mapping, or -1 for a message that comes by MPI
     std::int64_t bytes;
   };
 
@@ -37,6 +40,8 @@ class Mailboxes {
   static constexpr int notes = 32768;
   /// The start of a slice has its notes, and a counter for each member.
   static constexpr std::size_t fixed_bytes = (notes + 1024) * sizeof(Note);
+
+  static unsigned size_class_of(std::size_t bytes);
 
   struct Buffer {
     std::byte* data = nullptr;
@@ -48,6 +53,7 @@ class Mailboxes {
   struct Arrival {
     int member;
     int tag;
+    bool may_keep = false;
     Note* note = nullptr;
     std::byte* data = nullptr;  ///< where the message is, once it is here
     MPI_Request request = MPI_REQUEST_NULL;
@@ -69,11 +75,6 @@ class Mailboxes {
   /// receive has begun, so this adds no new way to deadlock.
   bool is_far_behind(int member) const;
   void end_send(int member) { ++peers_[member].ended_sends; }
-
-  /// Takes back what the member has read, and readies the buffer that the next such message will
-  /// get. Each cache line that another core holds costs as much as a small pack, and here that passes
-  /// while the application computes.
-  void prepare_next(int member, Buffer const& last, std::size_t bytes);
 
   void expect(Arrival& arrival);
   /// `room` takes a message that comes by MPI.

@@ -23,7 +23,8 @@ bool is_of_doubles(Element const& element) {
          (element.kind == ScalarKind::complex && bytes == 2 * sizeof(double));
 }
 
-void leave_in_place(Launches& stage, Messages& messages, std::function<bool(Message const&)> const& chosen) {
+void leave_in_place(Launches& stage, Messages& messages,
+                    std::function<bool(Message const&)> const& chosen) {
   std::map<std::int64_t, MessagePart*> parts;
   for (Message& message : messages.list)
     if (chosen(message))
@@ -66,7 +67,12 @@ void MessageBuilder::begin_field() {
 
 End MessageBuilder::next_end(int field, Element const& element) const {
   std::int64_t const bytes = element.bytes / (wire_.as_floats && is_of_doubles(element) ? 2 : 1);
-  return {field, message_slot(static_cast<int>(messages_.list.size()) - 1), messages_.buffer_bytes, {}, bytes, bytes / element.scalars};
+  return {field,
+          message_slot(static_cast<int>(messages_.list.size()) - 1),
+          messages_.buffer_bytes,
+          {},
+          bytes,
+          bytes / element.scalars};
 }
 
 void MessageBuilder::add_piece(std::int64_t bytes, bool may_be_contiguous) {

@@ -44,7 +44,8 @@ inline void add_late_peer(std::string& late, int peer, bool receiving) {
                       " rank ", peer);
 }
 
-[[noreturn]] inline void fail_on_waiting(Communicator const& comm, double seconds, std::string const& late) {
+[[noreturn]] inline void fail_on_waiting(Communicator const& comm, double seconds,
+                                         std::string const& late) {
   fail("selvage: rank ", comm.rank(), " has waited ", seconds, " s", late);
 }
 

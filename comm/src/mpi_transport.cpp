@@ -35,8 +35,10 @@ class MpiTransport final : public Transport {
         free_request(part);
         part.data = data;
         int const peer = part.parcel->peer;
-        note(part, part.receives ? MPI_Recv_init(data, part.bytes, MPI_BYTE, peer, tag_->value(), comm, &part.request)
-                                 : MPI_Send_init(data, part.bytes, MPI_BYTE, peer, tag_->value(), comm, &part.request));
+        note(part, part.receives ? MPI_Recv_init(data, part.bytes, MPI_BYTE, peer, tag_->value(),
+                                                 comm, &part.request)
+                                 : MPI_Send_init(data, part.bytes, MPI_BYTE, peer, tag_->value(),
+                                                 comm, &part.request));
       }
       part.active = part.request != MPI_REQUEST_NULL;
       if (part.active) note(part, MPI_Start(&part.request));
@@ -94,7 +96,9 @@ class MpiTransport final : public Transport {
   void add_parts(std::span<Parcel const> parcels, std::size_t longest, bool receives) {
     for (Parcel const& parcel : parcels)
       for (std::size_t done = 0; done < parcel.bytes.size(); done += longest)
-        parts_.push_back({&parcel, done, static_cast<int>(std::min(longest, parcel.bytes.size() - done)), receives});
+        parts_.push_back({&parcel, done,
+                          static_cast<int>(std::min(longest, parcel.bytes.size() - done)),
+                          receives});
   }
 
   static void free_request(Part& part) {

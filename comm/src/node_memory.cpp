@@ -46,7 +46,8 @@ std::byte* map_file(FileHandle const& file, std::size_t bytes) {
   // In another process namespace, the same path may be some other file.
   std::string const path = concatenate("/proc/", file.process, "/fd/", file.descriptor);
   struct stat status{};
-  if (stat(path.c_str(), &status) != 0 || status.st_dev != file.device || status.st_ino != file.inode)
+  if (stat(path.c_str(), &status) != 0 || status.st_dev != file.device ||
+      status.st_ino != file.inode)
     return nullptr;
   // The mapping must not take the address space that the application needs.
   rlimit most{};
@@ -79,8 +80,11 @@ std::unique_ptr<NodeMemory> NodeMemory::open(Communicator const& comm, std::size
   int mebibytes = 0;
   int members = 0;
   on_all_or_none(comm, [&] {
-    mebibytes = static_cast<int>(number_from_environment("SELVAGE_SHARED_MIB", 256, 4096, "a rank's shared memory in MiB, from 0 to 4096"));
-    members = static_cast<int>(number_from_environment("SELVAGE_SHARED_RANKS", most_members, most_members, "the most ranks that share memory, up to 1024"));
+    mebibytes = static_cast<int>(number_from_environment(
+        "SELVAGE_SHARED_MIB", 256, 4096, "a rank's shared memory in MiB, from 0 to 4096"));
+    members =
+        static_cast<int>(number_from_environment("SELVAGE_SHARED_RANKS", most_members, most_members,
+                                                 "the most ranks that share memory, up to 1024"));
   });
   mebibytes = comm.min(mebibytes);
   members = comm.min(members);
@@ -104,7 +108,8 @@ int NodeMemory::member_of(int rank) const {
 
 void NodeMemory::join_group(Communicator const& comm, int most) {
   MPI_Comm node = MPI_COMM_NULL;
-  check_mpi("MPI_Comm_split_type", MPI_Comm_split_type(comm.native(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
+  check_mpi("MPI_Comm_split_type",
+            MPI_Comm_split_type(comm.native(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
   MPI_Comm_rank(node, &own_);
   int const code = MPI_Comm_split(node, own_ / most, 0, &group_);
   MPI_Comm_free(&node);
@@ -114,7 +119,8 @@ void NodeMemory::join_group(Communicator const& comm, int most) {
   MPI_Comm_rank(group_, &own_);
   MPI_Comm_size(group_, &count);
   ranks_.assign(count, comm.rank());
-  check_mpi("MPI_Allgather", MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, ranks_.data(), 1, MPI_INT, group_));
+  check_mpi("MPI_Allgather",
+            MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, ranks_.data(), 1, MPI_INT, group_));
 }
 
 bool NodeMemory::map_together() {

@@ -54,6 +54,10 @@ class OrderedSums {
   }
 
  private:
+  /// Up to this many terms, a host thread takes a box's regions one after another. That gives the
+  /// same bits as its pieces would, of which there are four times as many.
+  static constexpr std::int64_t most_uncut = 32768;
+
   struct Input {
     RegionCopy<Dim> const* copy;
     End const* arrivals;
@@ -63,6 +67,7 @@ class OrderedSums {
 
   void append_target(std::span<Input const> inputs) {
     regions_.clear();
+    std::int64_t points = 0;
     for (Input const& input : inputs) {
       PerLoop const counts = ends_.counts(*input.copy, {});
       Box<Dim>& region = regions_.emplace_back();
@@ -70,6 +75,7 @@ class OrderedSums {
         region.lo[d] = floor_divide(input.copy->destination_region.lo[d], input.copy->step);
         region.hi[d] = region.lo[d] + static_cast<int>(counts[d]);
       }
+      points += region.size();
     }
     for (std::size_t b = 0; b < ends_.batches.size(); ++b) {
       Batch const& batch = ends_.batches[b];
@@ -78,13 +84,28 @@ class OrderedSums {
       for (Input const& input : inputs) {
         End const from =
             input.arrivals != nullptr ? input.arrivals[b] : ends_.source(*input.copy, batch);
-        whole_terms_.push_back({from, action_for(program_, op_of(recipe_.operation), ends_.element(), to, from,
-                                                 ends_.factor(*input.copy, batch))});
+        whole_terms_.push_back(
+            {from, action_for(program_, op_of(recipe_.operation), ends_.element(), to, from,
+                              ends_.factor(*input.copy, batch))});
       }
-      pieces_.for_each(regions_, [&](Box<Dim> const& piece, std::span<int const> covering) {
+      auto const append = [&](Box<Dim> const& piece, std::span<int const> covering) {
         append_piece(moved(to, piece.lo - regions_[0].lo), piece, batch, covering);
-      });
+      };
+      if (recipe_.wire.on_host && !recipe_.average && points * batch.to.count <= most_uncut) {
+        std::size_t const first = blocks().size();
+        for (int r = 0; r < std::ssize(regions_); ++r) append(regions_[r], {&r, 1});
+        for (std::size_t each = first; each < blocks().size(); ++each) {
+          blocks()[each].follows = each > first;
+          blocks()[each].uncut = true;
+        }
+      } else {
+        pieces_.for_each(regions_, append);
+      }
     }
+  }
+
+  std::vector<BlockCopy>& blocks() const {
+    return program_.unpack[ends_.to_field / fields_per_launch];
   }
 
   void append_piece(End const& to, Box<Dim> const& piece, Batch const& batch,
@@ -98,7 +119,7 @@ class OrderedSums {
                                        static_cast<double>(covering.size() + 1))});
     PerLoop counts{1, 1, 1, 1, batch.to.count};
     for (int d = 0; d < Dim; ++d) counts[d] = piece.extent(d);
-    append_blocks(program_.unpack[ends_.to_field / fields_per_launch], to, counts, terms_);
+    append_blocks(blocks(), to, counts, terms_);
   }
 
   static End moved(End end, Point<Dim> const& by) {

@@ -16,8 +16,8 @@ namespace selvage::detail {
 struct Wire {
   std::int64_t header_bytes = 0;
   bool as_floats = false;
-  /// Whether launches are cheap enough for a program to have sweeps.
-  bool may_sweep = false;
+  /// Whether the program may have sweeps and uncut groups, which suit only a host.
+  bool on_host = false;
 };
 
 struct Recipe {

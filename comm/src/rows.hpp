@@ -1,7 +1,7 @@
 #pragma once
 
-// The loops in which a host thread visits a block's rows. Most blocks of small boxes have only a few
-// rows, so all of this is made to be inlined into one function.
+// The loops in which a host thread visits a block's rows. Most blocks of small boxes have only a
+// few rows, so all of this is made to be inlined into one function.
 
 #include <selvage/comm/detail/copy_kernel.hpp>
 
@@ -9,7 +9,8 @@
 
 namespace selvage::detail {
 
-/// Calls `row(to, from)` for each row of a part of a block with no list. `corner` is where it starts.
+/// Calls `row(to, from)` for each row of a part of a block with no list. `corner` is where it
+/// starts.
 ///
 /// Rows across the unit-stride axis are a cache line each, at strides that the hardware does not
 /// foresee, so each asks for its like in the next plane.
@@ -43,7 +44,8 @@ void for_each_row(RowPair corner, BlockCopy const& block, Point<4> const& extent
 
 inline RowPair corner_of(Addresses const& addresses, BlockCopy const& block, Box<4> const& part) {
   if ((part.lo[0] | part.lo[1] | part.lo[2] | part.lo[3]) == 0)
-    return {addresses.of(block.to_field, block.to_slot) + block.to, addresses.of(block.from_field, block.from_slot) + block.from};
+    return {addresses.of(block.to_field, block.to_slot) + block.to,
+            addresses.of(block.from_field, block.from_slot) + block.from};
   Ends const ends(addresses, block, part.lo);
   return {ends.to, ends.from};
 }
@@ -63,7 +65,8 @@ void walk_lists(Ends const ends, BlockCopy const block, Point<4> const extents, 
 
 /// The same for a block with a list on either end.
 template <class Row>
-void for_each_listed_row(Ends const& ends, BlockCopy const& block, Point<4> const& extents, Row const& row) {
+void for_each_listed_row(Ends const& ends, BlockCopy const& block, Point<4> const& extents,
+                         Row const& row) {
   if (!block.to_listed) return walk_lists<false, true>(ends, block, extents, row);
   if (!block.from_listed) return walk_lists<true, false>(ends, block, extents, row);
   walk_lists<true, true>(ends, block, extents, row);

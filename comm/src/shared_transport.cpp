@@ -5,6 +5,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -19,8 +20,14 @@ class SharedTransport final : public Transport {
       : tag_(route.tag), patience_(route.patience), mailboxes_(std::move(mailboxes)) {
     NodeMemory const& memory = mailboxes_->memory();
     for (Parcel& parcel : route.sends) sends_.push_back({&parcel, memory.member_of(parcel.peer)});
-    for (Parcel& parcel : route.receives)
-      receives_.push_back({&parcel, parcel.bytes, {memory.member_of(parcel.peer), tag_->value()}});
+    for (Parcel& parcel : route.receives) {
+      bool const is_answered = std::ranges::any_of(route.sends, [&](Parcel const& reply) {
+        return reply.peer == parcel.peer && Mailboxes::size_class_of(reply.bytes.size()) ==
+                                                Mailboxes::size_class_of(parcel.bytes.size());
+      });
+      receives_.push_back(
+          {&parcel, parcel.bytes, {memory.member_of(parcel.peer), tag_->value(), is_answered}});
+    }
   }
 
   SharedTransport(SharedTransport const&) = delete;
@@ -53,7 +60,8 @@ class SharedTransport final : public Transport {
     if (is_done()) return true;
     require_mpi("selvage::PendingExchange");
     int found = 0;
-    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, mailboxes_->memory().group(), &found, MPI_STATUS_IGNORE);
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, mailboxes_->memory().group(), &found,
+               MPI_STATUS_IGNORE);
     std::this_thread::yield();
     return false;
   }
@@ -70,7 +78,8 @@ class SharedTransport final : public Transport {
     for (Send const& send : sends_) mailboxes_->end_send(send.member);
     for (auto const& [parcel, room, arrival] : receives_) {
       if (std::cmp_not_equal(arrival.note->bytes, room.size()))
-        fail_on_length(tag_->communicator(), parcel->peer, std::cmp_greater(arrival.note->bytes, room.size()));
+        fail_on_length(tag_->communicator(), parcel->peer,
+                       std::cmp_greater(arrival.note->bytes, room.size()));
       parcel->bytes = {arrival.data, room.size()};
     }
   }
@@ -79,7 +88,6 @@ class SharedTransport final : public Transport {
     if (!std::exchange(in_flight_, false)) return;
     auto const lock = mailboxes_->lock();
     for (Receive& receive : receives_) mailboxes_->release(receive.arrival);
-    for (auto const& [parcel, member, buffer] : sends_) mailboxes_->prepare_next(member, buffer, parcel->bytes.size());
   }
 
  private:
@@ -98,7 +106,8 @@ class SharedTransport final : public Transport {
   bool is_done() {
     auto const lock = mailboxes_->lock();
     bool done = true;
-    for (Receive& receive : receives_) done &= mailboxes_->has_arrived(receive.arrival, receive.room);
+    for (Receive& receive : receives_)
+      done &= mailboxes_->has_arrived(receive.arrival, receive.room);
     for (Send const& send : sends_) done &= !mailboxes_->is_far_behind(send.member);
     return done;
   }
@@ -126,10 +135,12 @@ class SharedTransport final : public Transport {
 // A quarter of the room, so that two exchanges can each have two buffers.
 bool can_carry(Mailboxes const& mailboxes, int peer, std::int64_t bytes) {
   NodeMemory const& memory = mailboxes.memory();
-  return memory.member_of(peer) >= 0 && std::cmp_less_equal(bytes, (memory.slice_bytes() - Mailboxes::fixed_bytes) / 4);
+  return memory.member_of(peer) >= 0 &&
+         std::cmp_less_equal(bytes, (memory.slice_bytes() - Mailboxes::fixed_bytes) / 4);
 }
 
-std::unique_ptr<Transport> make_transport(Route const& route, std::shared_ptr<Mailboxes> const& mailboxes) {
+std::unique_ptr<Transport> make_transport(Route const& route,
+                                          std::shared_ptr<Mailboxes> const& mailboxes) {
   if (route.sends.empty() && route.receives.empty()) return nullptr;
   return std::make_unique<SharedTransport>(route, mailboxes);
 }

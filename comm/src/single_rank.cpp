@@ -57,7 +57,8 @@ bool can_carry(Mailboxes const& /*mailboxes*/, int /*peer*/, std::int64_t /*byte
   return false;
 }
 
-std::unique_ptr<Transport> make_transport(Route const& route, std::shared_ptr<Mailboxes> const& /*mailboxes*/) {
+std::unique_ptr<Transport> make_transport(Route const& route,
+                                          std::shared_ptr<Mailboxes> const& /*mailboxes*/) {
   return make_transport(route);
 }
 

@@ -13,13 +13,23 @@ std::vector<BlockGroup> groups_of(std::span<BlockCopy const> blocks) {
   groups.reserve(
       std::ranges::count_if(blocks, [](BlockCopy const& block) { return !block.follows; }));
   for (int b = 0; b < std::ssize(blocks); ++b) {
-    if (!blocks[b].follows) groups.push_back({b, 0, blocks[b].extents});
+    BlockCopy const& block = blocks[b];
+    if (!block.follows)
+      groups.push_back({b, 0, block.uncut ? Point<4>{1, 1, 1, 1} : block.extents, 0});
     ++groups.back().count;
+    // The point of an uncut group counts as a row of one cell.
+    Point<4> const& size = block.extents;
+    groups.back().cost +=
+        block.uncut ? static_cast<float>(4 + (size[0] + 8.0) * size[1] * size[2] * size[3] / 18)
+                    : 0.5F;
   }
   return groups;
 }
 
-void set_fields(Addresses& addresses, std::span<FieldRef const> fields) {
+void set_addresses(Addresses& addresses, std::span<FieldRef const> fields,
+                   MessageAddresses messages, int const* indices) {
+  addresses.messages = messages;
+  addresses.indices = indices;
   addresses.tables = 0;
   for (std::size_t f = 0; f < std::min<std::size_t>(fields.size(), fields_per_launch); ++f) {
     auto const* const table = FieldAccess::info(fields[f])->addresses.get();

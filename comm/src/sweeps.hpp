@@ -10,8 +10,8 @@ namespace selvage::detail {
 /// A fill as patterns to run in turn, or none if the layout does not allow it. All ranks agree.
 ///
 /// A box that spans a periodic axis is its own neighbour there. Once it has wrapped that axis, its
-/// other faces carry those ghosts along: edges and corners then ride in long rows, and a face across
-/// the slowest axis is contiguous. Only the last pattern has messages.
+/// other faces carry those ghosts along: edges and corners then ride in long rows, and a face
+/// across the slowest axis is contiguous. Only the last pattern has messages.
 template <int Dim>
 std::vector<Pattern<Dim>> fill_in_steps(Layout<Dim> const& layout, int rank,
                                         HaloOptions<Dim> const& options, FieldShape const& shape) {
@@ -36,7 +36,9 @@ std::vector<Pattern<Dim>> fill_in_steps(Layout<Dim> const& layout, int rank,
     Ghosts<Dim> along;
     along.low[axis] = left.low[axis];
     along.high[axis] = left.high[axis];
-    if (!layout.is_periodic(axis) || layout.is_split(axis) || along == Ghosts<Dim>() || along == left) continue;
+    if (!layout.is_periodic(axis) || layout.is_split(axis) || along == Ghosts<Dim>() ||
+        along == left)
+      continue;
     add_step(along);
     done = {done.low + along.low, done.high + along.high};
     left = {left.low - along.low, left.high - along.high};

@@ -63,7 +63,7 @@ class TransferEnds {
   /// A region travels in the order of the source's memory. Where the two ends are alike, each can
   /// tell that from its own strides, and otherwise it has to go by the source's type.
   End in_message(MessageBuilder& builder, RegionCopy<Dim> const& copy, Batch const& batch,
-                   End const& own) const {
+                 End const& own) const {
     PerLoop keys{};
     keys.fill(max_dimension);
     if (is_in_place() && copy.source_axes == same_axes<Dim>()) {
@@ -102,7 +102,8 @@ class TransferEnds {
 
  private:
   /// Whether all its loops but the last run right across the source box and its ghosts.
-  bool may_be_contiguous(RegionCopy<Dim> const& copy, PerLoop const& each, std::span<int const> order) const {
+  bool may_be_contiguous(RegionCopy<Dim> const& copy, PerLoop const& each,
+                         std::span<int const> order) const {
     if (!ghosts_ || copy.step != 1) return false;
     Box<Dim> const whole = pattern.source_layout().box(copy.source).grow(*ghosts_);
     bool has_gaps = false;

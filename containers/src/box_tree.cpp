@@ -82,7 +82,8 @@ void BoxTree<Dim>::search(std::span<Box<Dim> const> boxes, Box<Dim> const& regio
     ++comparisons;
     // With no branch, since none would be predicted.
     int apart = 0;
-    for (int d = 0; d < Dim; ++d) apart |= int{box.hi[d] <= region.lo[d]} | int{region.hi[d] <= box.lo[d]};
+    for (int d = 0; d < Dim; ++d)
+      apart |= int{box.hi[d] <= region.lo[d]} | int{region.hi[d] <= box.lo[d]};
     return apart == 0;
   };
 

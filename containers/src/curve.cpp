@@ -42,7 +42,8 @@ std::vector<int> curve_order(std::span<Box<Dim> const> boxes) {
     std::array<std::uint32_t, Dim> centre{};
     for (int d = 0; d < Dim; ++d) {
       std::int64_t const doubled = 2 * std::int64_t{box.lo[d] - hull.lo[d]} + box.extent(d);
-      centre[d] = static_cast<std::uint32_t>((doubled << bits) / (2 * side));
+      // Halving along the last axis first leaves cuts that rows along axis 0 do not cross.
+      centre[Dim - 1 - d] = static_cast<std::uint32_t>((doubled << bits) / (2 * side));
     }
     distances.emplace_back(hilbert_distance<Dim>(centre, bits), static_cast<int>(distances.size()));
   }

@@ -8,7 +8,8 @@
 namespace selvage::detail {
 
 FieldShape shape_along(std::string const& subject, ViewInfo const& view, int index) {
-  if (index < 0 || index >= view.rank) fail(subject, " has rank ", view.rank, ", and so no index ", index);
+  if (index < 0 || index >= view.rank)
+    fail(subject, " has rank ", view.rank, ", and so no index ", index);
   FieldShape shape;
   shape.element = view.element;
   shape.entries.along = index;
@@ -20,15 +21,18 @@ FieldShape shape_along(std::string const& subject, ViewInfo const& view, int ind
   }
   if (!empty && !view.allocated) fail(subject, " has no data");
   if (shape.entries.strides[index] > std::numeric_limits<int>::max())
-    fail(subject, " has entries ", shape.entries.strides[index], " bytes apart; the limit is 2^31 - 1");
+    fail(subject, " has entries ", shape.entries.strides[index],
+         " bytes apart; the limit is 2^31 - 1");
   return shape;
 }
 
 template <int Dim>
-FieldShape shape_of_sites(std::string const& subject, Lattice<Dim> const& lattice, ViewInfo const& view,
-                          int planes, std::vector<WrapFactor> const& factors) {
+FieldShape shape_of_sites(std::string const& subject, Lattice<Dim> const& lattice,
+                          ViewInfo const& view, int planes,
+                          std::vector<WrapFactor> const& factors) {
   if (lattice.size() > 0 && (view.extents[0] < lattice.size() || view.extents[1] != planes))
-    fail(subject, " is ", view.extents[0], " x ", view.extents[1], ", but needs ", lattice.size(), " sites x ", planes, " planes");
+    fail(subject, " is ", view.extents[0], " x ", view.extents[1], ", but needs ", lattice.size(),
+         " sites x ", planes, " planes");
   if (lattice.size() > 0 && view.strides[0] != 1)
     fail(subject, " has stride ", view.strides[0], " along its sites, not 1; make it LayoutLeft");
   FieldShape shape = shape_along(subject, view, 0);
@@ -36,13 +40,18 @@ FieldShape shape_of_sites(std::string const& subject, Lattice<Dim> const& lattic
   set_exchange_options<Dim>(shape, subject, planes, {}, factors);
   for (WrapFactor const& factor : factors)
     if (lattice.options().without_factors[factor.axis])
-      fail(subject, " has a wrap factor on axis ", factor.axis, ", where its lattice is .without_factors");
+      fail(subject, " has a wrap factor on axis ", factor.axis,
+           ", where its lattice is .without_factors");
   return shape;
 }
 
-template FieldShape shape_of_sites(std::string const&, Lattice<1> const&, ViewInfo const&, int, std::vector<WrapFactor> const&);
-template FieldShape shape_of_sites(std::string const&, Lattice<2> const&, ViewInfo const&, int, std::vector<WrapFactor> const&);
-template FieldShape shape_of_sites(std::string const&, Lattice<3> const&, ViewInfo const&, int, std::vector<WrapFactor> const&);
-template FieldShape shape_of_sites(std::string const&, Lattice<4> const&, ViewInfo const&, int, std::vector<WrapFactor> const&);
+template FieldShape shape_of_sites(std::string const&, Lattice<1> const&, ViewInfo const&, int,
+                                   std::vector<WrapFactor> const&);
+template FieldShape shape_of_sites(std::string const&, Lattice<2> const&, ViewInfo const&, int,
+                                   std::vector<WrapFactor> const&);
+template FieldShape shape_of_sites(std::string const&, Lattice<3> const&, ViewInfo const&, int,
+                                   std::vector<WrapFactor> const&);
+template FieldShape shape_of_sites(std::string const&, Lattice<4> const&, ViewInfo const&, int,
+                                   std::vector<WrapFactor> const&);
 
 }  // namespace selvage::detail

@@ -19,14 +19,16 @@ void check_lattice_boxes(Layout<Dim> const& layout, Ghosts<Dim> const& ghosts) {
     double share = 1;
     for (int d = 0; d < Dim; ++d) share += 2.0 * ghosts.low[d] / box.extent(d);
     if (share * static_cast<double>(box.size()) > std::numeric_limits<int>::max())
-      detail::fail(lattice_call, "box ", box, " and its halo have more than the limit of 2^31 - 1 sites");
+      detail::fail(lattice_call, "box ", box,
+                   " and its halo have more than the limit of 2^31 - 1 sites");
   }
 }
 
 }  // namespace
 
 template <int Dim>
-Lattice<Dim>::Lattice(Layout<Dim> const& layout, int rank, std::type_identity_t<LatticeOptions<Dim>> const& options)
+Lattice<Dim>::Lattice(Layout<Dim> const& layout, int rank,
+                      std::type_identity_t<LatticeOptions<Dim>> const& options)
     : layout_(layout), rank_(rank), options_(options), ghosts_(options.depth) {
   if (options.depth < 1 || options.depth > max_ghost_width)
     detail::fail(lattice_call, "the depth is from 1 to ", max_ghost_width, ", not ", options.depth);
@@ -93,7 +95,8 @@ int Lattice<Dim>::site_at(Point<Dim> point) const {
 template <int Dim>
 int Lattice<Dim>::neighbour(int site, Face direction, int hops) const {
   check(direction);
-  if (site >= sites().end) detail::fail(lattice_call, "site ", site, " is not among the ", sites().end, " own");
+  if (site >= sites().end)
+    detail::fail(lattice_call, "site ", site, " is not among the ", sites().end, " own");
   if (hops < 1 || hops > options_.depth)
     detail::fail(lattice_call, hops, " hops, but the depth is ", options_.depth);
   Point<Dim> point = coordinates(site);

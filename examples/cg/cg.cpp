@@ -28,9 +28,12 @@ constexpr double allowed = 1e-8;  // for the true one
 
 void require_solvable(Triplets const& matrix) {
   auto const value_at = [&](int row, int column) {
-    auto const found = std::ranges::lower_bound(matrix.entries, std::pair(row, column), {},
-                                                [](Entry const& entry) { return std::pair(entry.row, entry.column); });
-    return found != matrix.entries.end() && found->row == row && found->column == column ? found->value : 0;
+    auto const found = std::ranges::lower_bound(
+        matrix.entries, std::pair(row, column), {},
+        [](Entry const& entry) { return std::pair(entry.row, entry.column); });
+    return found != matrix.entries.end() && found->row == row && found->column == column
+               ? found->value
+               : 0;
   };
   auto const entry = [&](int row, int column) {
     std::ostringstream text;
@@ -41,9 +44,11 @@ void require_solvable(Triplets const& matrix) {
   if (matrix.rows != matrix.columns) throw std::runtime_error("the matrix is not square");
   for (auto const& [row, column, value] : matrix.entries)
     if (std::abs(value - value_at(column, row)) > 1e-12 * std::abs(value))
-      throw std::runtime_error("conjugate gradients need a symmetric matrix, but " + entry(row, column) + " and " + entry(column, row));
+      throw std::runtime_error("conjugate gradients need a symmetric matrix, but " +
+                               entry(row, column) + " and " + entry(column, row));
   for (int row = 0; row < matrix.rows; ++row)
-    if (value_at(row, row) <= 0) throw std::runtime_error("the matrix is not positive definite, since " + entry(row, row));
+    if (value_at(row, row) <= 0)
+      throw std::runtime_error("the matrix is not positive definite, since " + entry(row, row));
 }
 
 /// Rank 0 reads it for all. If that fails, all throw.
@@ -72,7 +77,8 @@ Vector inverse_diagonal(Exec const& exec, Matrix const& a) {
 }
 
 /// Starts from x = 0, and returns the number of iterations.
-std::int64_t solve(Exec const& exec, selvage::Communicator const& comm, Matrix const& a, Vector const& x, Vector const& b) {
+std::int64_t solve(Exec const& exec, selvage::Communicator const& comm, Matrix const& a,
+                   Vector const& x, Vector const& b) {
   Vector const jacobi = inverse_diagonal(exec, a);
   Vector const r("r", b.size());
   Vector const z("z", b.size());
@@ -80,7 +86,8 @@ std::int64_t solve(Exec const& exec, selvage::Communicator const& comm, Matrix c
   Vector const q("q", b.size());
   Kokkos::deep_copy(exec, r, b);
   double const scale = selvage::nrm2(exec, comm, b);
-  if (!std::isnormal(scale)) throw std::runtime_error("the matrix is singular, or its values overflow");
+  if (!std::isnormal(scale))
+    throw std::runtime_error("the matrix is singular, or its values overflow");
   double rz = 1;
   double next_report = 1;
   for (std::int64_t iteration = 0;; ++iteration) {
@@ -97,7 +104,8 @@ std::int64_t solve(Exec const& exec, selvage::Communicator const& comm, Matrix c
     KokkosBlas::axpby(exec, 1.0, z, rz / previous, p);
     a.multiply(exec, p, q);
     double const curvature = selvage::dot(exec, comm, p, q);
-    if (curvature <= 0 || !std::isfinite(curvature)) throw std::runtime_error("the matrix is not positive definite");
+    if (curvature <= 0 || !std::isfinite(curvature))
+      throw std::runtime_error("the matrix is not positive definite");
     KokkosBlas::axpy(exec, rz / curvature, p, x);
     KokkosBlas::axpy(exec, -rz / curvature, q, r);
   }
@@ -107,7 +115,9 @@ bool run(selvage::Communicator const& comm, char const* path) {
   Exec const exec;
   constexpr int edge = 40;
   constexpr int points = edge * edge * edge;
-  Triplets const given = path != nullptr ? read_together(comm, path) : Triplets{points, points, poisson(edge, share_of(comm, points))};
+  Triplets const given = path != nullptr
+                             ? read_together(comm, path)
+                             : Triplets{points, points, poisson(edge, share_of(comm, points))};
   auto const rows = crs_rows(exec, share_of(comm, given.rows), given.columns, given.entries);
 
   selvage::DistributedMatrix const a(exec, comm, rows);  // a CrsMatrix with global columns
@@ -122,8 +132,9 @@ bool run(selvage::Communicator const& comm, char const* path) {
   a.spmv(exec, "N", -1.0, x, 1.0, b);
   double const residual = selvage::nrm2(exec, comm, b) / scale;
   if (comm.rank() == 0)
-    std::printf("%d rows on %d ranks, %lld iterations: true residual %.2e (allowed %.0e): %s\n", given.rows, comm.size(),
-                static_cast<long long>(iterations), residual, allowed, residual <= allowed ? "passed" : "FAILED");
+    std::printf("%d rows on %d ranks, %lld iterations: true residual %.2e (allowed %.0e): %s\n",
+                given.rows, comm.size(), static_cast<long long>(iterations), residual, allowed,
+                residual <= allowed ? "passed" : "FAILED");
   return residual <= allowed;
 }
 
@@ -132,7 +143,8 @@ int run_or_refuse(int argc, char** argv) {
   std::string name = argc == 2 ? argv[1] + std::string(": ") : "";
   std::ranges::replace_if(name, [](unsigned char letter) { return letter < ' '; }, '?');
   try {
-    if (argc > 2) throw std::runtime_error("usage: cg [FILE], where FILE is in Matrix Market format");
+    if (argc > 2)
+      throw std::runtime_error("usage: cg [FILE], where FILE is in Matrix Market format");
     return run(comm, argc == 2 ? argv[1] : nullptr) ? 0 : 1;
   } catch (std::runtime_error const& error) {
     if (comm.rank() == 0) std::fprintf(stderr, "cg: %s%s\n", name.c_str(), error.what());

@@ -37,13 +37,16 @@ class Lines {
   }
 
   void expect_words(std::size_t count, char const* what) const {
-    if (words_.size() != count) refuse(std::string("expected ") + what + ", but found " + std::to_string(words_.size()) + " words");
+    if (words_.size() != count)
+      refuse(std::string("expected ") + what + ", but found " + std::to_string(words_.size()) +
+             " words");
   }
 
   std::int64_t whole(int word, char const* what, std::int64_t least, std::int64_t most) const {
     std::int64_t value = 0;
     if (!parse(words_[word], value) || value < least || value > most)
-      refuse(std::string(what) + " is \"" + words_[word] + "\", not a whole number from " + std::to_string(least) + " to " + std::to_string(most));
+      refuse(std::string(what) + " is \"" + words_[word] + "\", not a whole number from " +
+             std::to_string(least) + " to " + std::to_string(most));
     return value;
   }
 
@@ -51,7 +54,8 @@ class Lines {
     std::string digits = words_[word];
     std::ranges::replace(digits, 'd', 'e');  // as Fortran writes exponents
     double value = 0;
-    if (!parse(digits, value) || !std::isfinite(value)) refuse("the value is \"" + words_[word] + "\", not a finite number");
+    if (!parse(digits, value) || !std::isfinite(value))
+      refuse("the value is \"" + words_[word] + "\", not a finite number");
     return value;
   }
 
@@ -71,14 +75,17 @@ class Lines {
     bool in_word = false;
     bool in_comment = false;
     int letter = text_.sbumpc();
-    for (int length = 0; letter != end_of_file && letter != '\n' && letter != '\r'; letter = text_.sbumpc()) {
+    for (int length = 0; letter != end_of_file && letter != '\n' && letter != '\r';
+         letter = text_.sbumpc()) {
       if (letter == 0) refuse("this is not plain text; it may be compressed, or UTF-16");
       if (++length > longest_line) refuse("longer than the limit of 1 MiB");
       in_comment |= skip_comments && letter == '%';
       bool const was_in_word = std::exchange(in_word, !in_comment && std::isspace(letter) == 0);
       if (in_word && !was_in_word) words_.emplace_back();
-      if (in_word && words_.back().size() == longest_word) refuse("a word is longer than the limit of 100 letters");
-      if (in_word) words_.back() += static_cast<char>(std::isprint(letter) != 0 ? std::tolower(letter) : '?');
+      if (in_word && words_.back().size() == longest_word)
+        refuse("a word is longer than the limit of 100 letters");
+      if (in_word)
+        words_.back() += static_cast<char>(std::isprint(letter) != 0 ? std::tolower(letter) : '?');
     }
     if (letter == '\r' && text_.sgetc() == '\n') text_.sbumpc();
   }
@@ -128,22 +135,30 @@ Triplets read_matrix_market(std::istream& text) {
   int const mirror = read_banner(lines);
   if (!lines.next()) lines.refuse("the file ends before the matrix's size");
   lines.expect_words(3, "the numbers of rows, columns and entries");
-  Triplets matrix{static_cast<int>(lines.whole(0, "the number of rows", 1, most)), static_cast<int>(lines.whole(1, "the number of columns", 1, most))};
+  Triplets matrix{static_cast<int>(lines.whole(0, "the number of rows", 1, most)),
+                  static_cast<int>(lines.whole(1, "the number of columns", 1, most))};
   std::int64_t const count = lines.whole(2, "the number of entries", 0, most / 2);
-  if (mirror != 0 && matrix.rows != matrix.columns) lines.refuse("a symmetric matrix must be square");
+  if (mirror != 0 && matrix.rows != matrix.columns)
+    lines.refuse("a symmetric matrix must be square");
 
   int triangle = 0;
   for (std::int64_t done = 0; done < count; ++done) {
-    if (!lines.next()) lines.refuse("the file ends after " + std::to_string(done) + " of its " + std::to_string(count) + " entries");
+    if (!lines.next())
+      lines.refuse("the file ends after " + std::to_string(done) + " of its " +
+                   std::to_string(count) + " entries");
     lines.expect_words(3, "a row, a column and a value");
-    Entry const entry{static_cast<int>(lines.whole(0, "the row", 1, matrix.rows)) - 1, static_cast<int>(lines.whole(1, "the column", 1, matrix.columns)) - 1, lines.real(2)};
+    Entry const entry{static_cast<int>(lines.whole(0, "the row", 1, matrix.rows)) - 1,
+                      static_cast<int>(lines.whole(1, "the column", 1, matrix.columns)) - 1,
+                      lines.real(2)};
     matrix.entries.push_back(entry);
     if (mirror == 0 || entry.row == entry.column) continue;
     int const side = entry.row > entry.column ? 1 : -1;
-    if (std::exchange(triangle, side) == -side) lines.refuse("a symmetric file has one triangle, but this has both");
+    if (std::exchange(triangle, side) == -side)
+      lines.refuse("a symmetric file has one triangle, but this has both");
     matrix.entries.push_back({entry.column, entry.row, mirror * entry.value});
   }
-  if (lines.next()) lines.refuse("there are more than the " + std::to_string(count) + " entries announced");
+  if (lines.next())
+    lines.refuse("there are more than the " + std::to_string(count) + " entries announced");
   sort_and_add_repeats(matrix.entries);
   return matrix;
 }

@@ -38,7 +38,8 @@ auto crs_rows(Exec const& exec, selvage::Range rows, int width, std::span<Entry 
     selvage::copy_to_device(exec, std::span(to.data(), to.size()), from);
     return to;
   };
-  return Matrix("rows", static_cast<int>(rows.size()), width, values.size(), uploaded(values), uploaded(starts), uploaded(columns));
+  return Matrix("rows", static_cast<int>(rows.size()), width, values.size(), uploaded(values),
+                uploaded(starts), uploaded(columns));
 }
 
 /// Some rows of minus the Laplacian on n³ points, which are 0 beyond the edges. The stencil has 7
@@ -51,8 +52,10 @@ inline std::vector<Entry> poisson(int n, selvage::Range rows, bool with_corners 
       selvage::Point<3> const step{s % 3 - 1, s / 3 % 3 - 1, s / 9 - 1};
       int const hops = std::abs(step[0]) + std::abs(step[1]) + std::abs(step[2]);
       double const diagonal = with_corners ? 26 : 6;
-      if ((with_corners || hops <= 1) && grid.contains(selvage::Point<3>{row % n, row / n % n, row / n / n} + step))
-        entries.push_back({row, row + step[0] + n * (step[1] + n * step[2]), hops == 0 ? diagonal : -1});
+      if ((with_corners || hops <= 1) &&
+          grid.contains(selvage::Point<3>{row % n, row / n % n, row / n / n} + step))
+        entries.push_back(
+            {row, row + step[0] + n * (step[1] + n * step[2]), hops == 0 ? diagonal : -1});
     }
   }
   return entries;

@@ -56,7 +56,8 @@ KOKKOS_INLINE_FUNCTION Vector operator*(Matrix const& m, Vector const& x) {
 KOKKOS_INLINE_FUNCTION Matrix operator*(Matrix const& a, Matrix const& b) {
   Matrix product{};
   for (int i = 0; i < 3; ++i)
-    for (int j = 0; j < 3; ++j) product.rows[i] = mix(1, product.rows[i], a.rows[i].c[j], b.rows[j]);
+    for (int j = 0; j < 3; ++j)
+      product.rows[i] = mix(1, product.rows[i], a.rows[i].c[j], b.rows[j]);
   return product;
 }
 
@@ -80,13 +81,15 @@ class Noise {
     v = mix(1 / length(v), v, 0, v);
     Vector w{};
     for (int i = 0; i < 3; ++i)
-      w.c[i] = Kokkos::conj(u.c[(i + 1) % 3] * v.c[(i + 2) % 3] - u.c[(i + 2) % 3] * v.c[(i + 1) % 3]);
+      w.c[i] =
+          Kokkos::conj(u.c[(i + 1) % 3] * v.c[(i + 2) % 3] - u.c[(i + 2) % 3] * v.c[(i + 1) % 3]);
     return {{u, v, w}};
   }
 
  private:
   KOKKOS_FUNCTION double next() {
-    for (int round = 0; round < 3; ++round) state_ = (state_ ^ state_ >> 31U) * 0x9e3779b97f4a7c15U + 1;
+    for (int round = 0; round < 3; ++round)
+      state_ = (state_ ^ state_ >> 31U) * 0x9e3779b97f4a7c15U + 1;
     return static_cast<double>(state_ >> 11U) * 0x1p-52 - 1;
   }
 

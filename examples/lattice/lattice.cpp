@@ -99,7 +99,8 @@ class Staggered {
           sum += inner(difference, difference).real();
         },
         squares);
-    return std::sqrt(2 * halo.communicator().sum(squares) / static_cast<double>(sites.layout().cells()));
+    return std::sqrt(2 * halo.communicator().sum(squares) /
+                     static_cast<double>(sites.layout().cells()));
   }
 
   Exec exec;
@@ -111,12 +112,13 @@ class Staggered {
 Fermion plane_wave(Staggered const& op, Kokkos::Array<double, 4> const& p, double amplitude) {
   Fermion psi = op.fermion("wave");
   auto const near = op.tables;
-  op.set(psi, KOKKOS_LAMBDA(int x) {
-    double phase = 0;
-    for (int mu = 0; mu < 4; ++mu) phase += p[mu] * near.coordinates(x, mu);
-    Complex const value = Kokkos::polar(amplitude, phase);
-    return Vector{{value, 2.0 * value, -value}};
-  });
+  op.set(
+      psi, KOKKOS_LAMBDA(int x) {
+        double phase = 0;
+        for (int mu = 0; mu < 4; ++mu) phase += p[mu] * near.coordinates(x, mu);
+        Complex const value = Kokkos::polar(amplitude, phase);
+        return Vector{{value, 2.0 * value, -value}};
+      });
   return psi;
 }
 
@@ -162,15 +164,18 @@ double covariance_error(Staggered const& op) {
   for (int mu = 0; mu < 4; ++mu) {
     links[mu] = {op.exec, "link", op.sites};
     turned_links[mu] = {op.exec, "turned link", op.sites};
-    op.set(links[mu], KOKKOS_LAMBDA(int x) { return noise_at(near.point(x), mu).special_unitary(); });
+    op.set(
+        links[mu], KOKKOS_LAMBDA(int x) { return noise_at(near.point(x), mu).special_unitary(); });
     auto const u = links[mu].view(selvage::read_only);
-    op.set(turned_links[mu], KOKKOS_LAMBDA(int x) {
-      return g.get(x) * u.get(x) * adjoint(g.get(near.neighbour(x, selvage::forward(mu))));
-    });
+    op.set(
+        turned_links[mu], KOKKOS_LAMBDA(int x) {
+          return g.get(x) * u.get(x) * adjoint(g.get(near.neighbour(x, selvage::forward(mu))));
+        });
   }
   Fermion const psi = op.fermion("psi");
   op.set(psi, KOKKOS_LAMBDA(int x) { return noise_at(near.point(x), 5).vector(); });
-  return op.distance(op.apply(turned_links, turned(op, gauge, psi)), turned(op, gauge, op.apply(links, psi)));
+  return op.distance(op.apply(turned_links, turned(op, gauge, psi)),
+                     turned(op, gauge, op.apply(links, psi)));
 }
 
 bool check(int space, int time) {
@@ -180,8 +185,9 @@ bool check(int space, int time) {
   double const covariance = covariance_error(op);
   bool const right = free_field < 1e-12 && covariance < 1e-12;
   if (comm.rank() == 0)
-    std::printf("%d^3 x %d sites on %d ranks: free-field error %.1e, gauge-covariance error %.1e: %s\n",
-                space, time, comm.size(), free_field, covariance, right ? "passed" : "FAILED");
+    std::printf(
+        "%d^3 x %d sites on %d ranks: free-field error %.1e, gauge-covariance error %.1e: %s\n",
+        space, time, comm.size(), free_field, covariance, right ? "passed" : "FAILED");
   return right;
 }
 

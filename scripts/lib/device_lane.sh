@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154,SC2034 # the variables are those of project.sh
 
-# compile_for_device BACKEND MACRO...: compiles everything against a host build of Kokkos whose
+# compile_for_device BACKEND MACRO...: compiles `targets`, with `options`, against a host build of Kokkos whose
 # configuration headers are shadowed by copies that turn on BACKEND.
 compile_for_device() {
   local backend=$1 shadow=$root/build/kokkos-$1 config part
@@ -19,6 +19,7 @@ compile_for_device() {
     done
   fi
   variant=$backend
-  configure unlinked "-DCMAKE_CXX_COMPILER_LAUNCHER=$root/scripts/lib/device_compiler.sh;$backend;$shadow"
-  compile all -k 0
+  configure unlinked "${options[@]}" \
+    "-DCMAKE_CXX_COMPILER_LAUNCHER=$root/scripts/lib/device_compiler.sh;$backend;$shadow"
+  compile "$targets" -k 0
 }

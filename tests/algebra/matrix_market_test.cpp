@@ -15,12 +15,15 @@ std::vector<Entry> entries_in(std::string const& text) {
 
 TEST(MatrixMarket, ReadsAFileAsPeopleSaveIt) {
   std::vector<Entry> const expected{{0, 0, 4}, {0, 1, -0.5}, {1, 0, -0.5}, {1, 1, 300}};
-  for (char const* text : {
-           "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 4\n2 1 -.5\n2 2 300\n",
-           "\xEF\xBB\xBF%%MATRIXMARKET MATRIX COORDINATE REAL SYMMETRIC\r\n% caf\xE9\r\n\r\n 2 2 3\r\n1\t1\t+4.\r\n\r\n1 2 -5E-1 \r\n%\r\n2 2 3.0D+02",
-           "\n%%MatrixMarket matrix coordinate real general\r2 2 5\r2 2 100\r2 1 -0.5\r1 2 -0.5\r1 1 4\r2 2 200\r\r"})
+  for (char const* text :
+       {"%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 4\n2 1 -.5\n2 2 300\n",
+        "\xEF\xBB\xBF%%MATRIXMARKET MATRIX COORDINATE REAL SYMMETRIC\r\n% caf\xE9\r\n\r\n 2 2 "
+        "3\r\n1\t1\t+4.\r\n\r\n1 2 -5E-1 \r\n%\r\n2 2 3.0D+02",
+        "\n%%MatrixMarket matrix coordinate real general\r2 2 5\r2 2 100\r2 1 -0.5\r1 2 -0.5\r1 1 "
+        "4\r2 2 200\r\r"})
     EXPECT_EQ(entries_in(text), expected) << text;
-  EXPECT_EQ(entries_in("%%MatrixMarket matrix coordinate integer skew-symmetric\n2 2 1\n2 1 3\n"), (std::vector<Entry>{{0, 1, -3}, {1, 0, 3}}));
+  EXPECT_EQ(entries_in("%%MatrixMarket matrix coordinate integer skew-symmetric\n2 2 1\n2 1 3\n"),
+            (std::vector<Entry>{{0, 1, -3}, {1, 0, 3}}));
 }
 
 TEST(MatrixMarket, NamesTheLineAndTheCause) {
@@ -43,7 +46,8 @@ TEST(MatrixMarket, NamesTheLineAndTheCause) {
       {banner + "2 2 2\n2 1 1\n1 2 1\n", "this has both"},
       {banner + "2 2 1\n1 1 1\n2 2 1\n", "more than the 1 entries"}};
   for (auto const& each : cases)
-    EXPECT_THAT([&] { entries_in(each.first); }, testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(each.second)));
+    EXPECT_THAT([&] { entries_in(each.first); },
+                testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(each.second)));
 }
 
 }  // namespace

@@ -10,7 +10,8 @@ namespace {
 
 std::vector<double> some_vector(Range part, int seed) {
   std::vector<double> values;
-  for (auto i = part.begin; i < part.end; ++i) values.push_back(static_cast<double>((i * 7 + seed) % 13 - 6));
+  for (auto i = part.begin; i < part.end; ++i)
+    values.push_back(static_cast<double>((i * 7 + seed) % 13 - 6));
   return values;
 }
 
@@ -18,19 +19,23 @@ std::vector<double> some_vector(Range part, int seed) {
 template <class Exec>
 void check_products(cg::Triplets const& whole, Range rows, Range columns, double tolerance) {
   Exec const exec;
-  DistributedMatrix const a(exec, world(), cg::crs_rows(exec, rows, whole.columns, whole.entries), {.columns = columns.size()});
+  DistributedMatrix const a(exec, world(), cg::crs_rows(exec, rows, whole.columns, whole.entries),
+                            {.columns = columns.size()});
   EXPECT_EQ(a.global_rows(), whole.rows);
   for (bool const transposed : {false, true}) {
     auto const x = some_vector({0, transposed ? whole.rows : whole.columns}, 1);
     auto y = some_vector({0, transposed ? whole.columns : whole.rows}, 2);
     for (double& value : y) value *= 3;
-    for (auto const& [row, column, value] : whole.entries) y[transposed ? column : row] += 2 * value * x[transposed ? row : column];
+    for (auto const& [row, column, value] : whole.entries)
+      y[transposed ? column : row] += 2 * value * x[transposed ? row : column];
 
     Range const out = transposed ? columns : rows;
     auto const in = upload(exec, some_vector(transposed ? rows : columns, 1));
     auto const result = upload(exec, some_vector(out, 2));
     a.spmv(exec, transposed ? "T" : "N", 2, in, 3, result);
-    EXPECT_THAT(download(exec, result), testing::Pointwise(testing::DoubleNear(tolerance), std::vector(y.begin() + out.begin, y.begin() + out.end)));
+    EXPECT_THAT(download(exec, result),
+                testing::Pointwise(testing::DoubleNear(tolerance),
+                                   std::vector(y.begin() + out.begin, y.begin() + out.end)));
   }
 }
 
@@ -51,7 +56,8 @@ TYPED_TEST(Products, AgreeWithASerialLoopOnRandomMatrices) {
     cg::Triplets whole{random.between(1, 5 + 3 * seed), random.between(1, 5 + 3 * seed)};
     for (int row = 0; row < whole.rows; ++row)
       for (int count = random.between(0, 6); count > 0; --count)
-        whole.entries.push_back({row, random.between(0, whole.columns - 1), 1.0 * random.between(-9, 9)});
+        whole.entries.push_back(
+            {row, random.between(0, whole.columns - 1), 1.0 * random.between(-9, 9)});
     Range const rows = random_share(random, whole.rows);
     check_products<TypeParam>(whole, rows, random_share(random, whole.columns), 0);
   }
@@ -70,9 +76,12 @@ using Complex = Kokkos::complex<double>;
 template <class Scalar>
 auto shift_matrix(Scalar value, std::int64_t column = (world().rank() + 1) % world().size()) {
   DefaultExec const exec;
-  using Rows = KokkosSparse::CrsMatrix<Scalar, std::int64_t, DefaultExec::device_type, void, std::size_t>;
-  return DistributedMatrix(exec, world(), Rows("shift", 1, world().size(), 1, upload(exec, std::vector{value}),
-                                               upload(exec, std::vector<std::size_t>{0, 1}), upload(exec, std::vector{column})));
+  using Rows =
+      KokkosSparse::CrsMatrix<Scalar, std::int64_t, DefaultExec::device_type, void, std::size_t>;
+  return DistributedMatrix(
+      exec, world(),
+      Rows("shift", 1, world().size(), 1, upload(exec, std::vector{value}),
+           upload(exec, std::vector<std::size_t>{0, 1}), upload(exec, std::vector{column})));
 }
 
 TEST(Algebra, TakesComplexNumbersAndSeveralVectors) {
@@ -85,7 +94,9 @@ TEST(Algebra, TakesComplexNumbersAndSeveralVectors) {
   double const before = 1 + (world().rank() + world().size() - 1) % world().size();
   EXPECT_THAT(download(exec, y), testing::ElementsAre(Complex(0, -before), Complex(0, 1)));
   EXPECT_EQ(dot(exec, world(), y, y), dot(exec, world(), x, x));
-  EXPECT_EQ(dot(exec, world(), Kokkos::subview(y, std::pair(1, 2)), Kokkos::subview(x, std::pair(1, 2))), Complex(0, world().size()));
+  EXPECT_EQ(
+      dot(exec, world(), Kokkos::subview(y, std::pair(1, 2)), Kokkos::subview(x, std::pair(1, 2))),
+      Complex(0, world().size()));
 }
 
 TEST(Algebra, TakesSelvagesVectorsWithNoCopy) {
@@ -109,7 +120,8 @@ TEST(Algebra, TakesSelvagesVectorsWithNoCopy) {
 
 TEST(Algebra, HasNormsThoughARankIsEmpty) {
   DefaultExec const exec;
-  auto const x = upload(exec, world().rank() == world().size() - 1 ? std::vector{3.0, -4.0} : std::vector<double>());
+  auto const x = upload(
+      exec, world().rank() == world().size() - 1 ? std::vector{3.0, -4.0} : std::vector<double>());
   EXPECT_EQ(nrm1(exec, world(), x), 7);
   EXPECT_EQ(nrm2(exec, world(), x), 5);
   EXPECT_EQ(nrminf(exec, world(), x), 4);
@@ -117,7 +129,8 @@ TEST(Algebra, HasNormsThoughARankIsEmpty) {
 
 TEST(Algebra, NamesAMisuse) {
   DefaultExec const exec;
-  EXPECT_ERROR(shift_matrix(1.0, world().rank() == 0 ? 5'000'000'000 : 0), "rank 0 has an entry in column 5000000000");
+  EXPECT_ERROR(shift_matrix(1.0, world().rank() == 0 ? 5'000'000'000 : 0),
+               "rank 0 has an entry in column 5000000000");
   auto const a = shift_matrix(1.0);
   Kokkos::View<double*> const one("one", 1);
   Kokkos::View<double*> const two("two", 2);

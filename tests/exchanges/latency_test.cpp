@@ -35,12 +35,15 @@ TEST(Latency, OnADeviceIsALaunchAStageAndOneFenceForAnyBoxesAndFields) {
   bool const alone = world().size() == 1;
   for (auto const& [operation, stages] : {std::pair{Operation::fill, 3U}, {Operation::sum, 2U}}) {
     halo.start(exec, operation, refs).finish();
-    Activity const activity = activity_of([&, how = operation] { halo.start(exec, how, refs).finish(); });
+    Activity const activity =
+        activity_of([&, how = operation] { halo.start(exec, how, refs).finish(); });
     EXPECT_EQ(activity.launches.size(), alone ? 1U : stages);
     EXPECT_EQ(activity.instance_fences.size(), alone ? 0U : 1U);
   }
   // From this size, CUDA and HIP pass a closure by a route that blocks the host.
-  static_assert(sizeof(detail::ArithmeticKernel<Mapping::lanes>) + sizeof(detail::ChunkTable<detail::BlockGroup, Mapping::lanes>) < 512);
+  static_assert(sizeof(detail::ArithmeticKernel<Mapping::lanes>) +
+                    sizeof(detail::ChunkTable<detail::BlockGroup, Mapping::lanes>) <
+                512);
 }
 
 TEST(Latency, SweepsAgreeWithTheReferenceOnEverySplit) {
@@ -52,7 +55,8 @@ TEST(Latency, SweepsAgreeWithTheReferenceOnEverySplit) {
     Reference<3> const reference{dealt(tile(boxes.domain(), boxes.box(0).extents(), 1, boundaries)),
                                  {.ghosts = {random.point<3>(0, 3), random.point<3>(0, 3)}}};
     auto const values = reference.unfilled(distinct_values<double, 3>());
-    TestField<double, 3, HostExec> field({}, reference.layout, {.ghosts = reference.options.ghosts, .components = 2}, seed);
+    TestField<double, 3, HostExec> field(
+        {}, reference.layout, {.ghosts = reference.options.ghosts, .components = 2}, seed);
     field.set(values);
     Halo(world(), reference.layout, reference.options).fill(HostExec{}, field);
     EXPECT_TRUE(field.holds(reference.filled(values))) << seed;
@@ -66,12 +70,14 @@ TEST(Latency, AContiguousFaceIsSentFromItsField) {
   Halo const halo(world(), reference.layout, reference.options);
   for (int const seed : {0, 1}) {  // the second is padded, and so has to be packed
     auto const values = reference.unfilled(distinct_values<double, 3>(seed));
-    std::array<TestField<double, 3, HostExec>, 2> fields{{{{}, reference.layout, {.ghosts = 1}, seed}, {{}, reference.layout, {.ghosts = 1}, seed}}};
+    std::array<TestField<double, 3, HostExec>, 2> fields{
+        {{{}, reference.layout, {.ghosts = 1}, seed}, {{}, reference.layout, {.ghosts = 1}, seed}}};
     for (auto& field : fields) {
       field.set(values);
       MpiCalls const calls = mpi_calls_of([&] { halo.fill(HostExec{}, field); });
       EXPECT_TRUE(field.holds(reference.filled(values)));
-      bool const from_field = calls.last_sent_from >= field.data().data() && calls.last_sent_from < field.data().data() + field.data().size();
+      bool const from_field = calls.last_sent_from >= field.data().data() &&
+                              calls.last_sent_from < field.data().data() + field.data().size();
       EXPECT_EQ(from_field, seed == 0 && world().size() > 1);
     }
   }
@@ -80,10 +86,12 @@ TEST(Latency, AContiguousFaceIsSentFromItsField) {
 TEST(Latency, UnlikeMessagesInPartsAreAnErrorAndNoHang) {
   if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
   constexpr int cells = 10'000;
-  Halo const halo(Communicator(MPI_COMM_WORLD), split(Box<1>{{0}, {2 * cells}}, 2, open), {.ghosts = cells, .messages = {.shared_memory = false}});
+  Halo const halo(Communicator(MPI_COMM_WORLD), split(Box<1>{{0}, {2 * cells}}, 2, open),
+                  {.ghosts = cells, .messages = {.shared_memory = false}});
   Buffer<double, HostExec> const reals("reals", 3 * cells);
   Buffer<std::int64_t, HostExec> const integers("integers", 3 * cells);
-  EXPECT_ERROR(world().rank() == 0 ? halo.fill(HostExec{}, reals) : halo.fill(HostExec{}, integers), "sent other fields");
+  EXPECT_ERROR(world().rank() == 0 ? halo.fill(HostExec{}, reals) : halo.fill(HostExec{}, integers),
+               "sent other fields");
   world().barrier();
 }
 

@@ -20,7 +20,9 @@ struct Ring {
   Halo<1> make_halo(char const* mebibytes, char const* group) const {
     Variable const room("SELVAGE_SHARED_MIB", mebibytes);
     Variable const members("SELVAGE_SHARED_RANKS", group);
-    return {Communicator(MPI_COMM_WORLD), split(Box<1>{{0}, {cells * world().size()}}, world().size(), periodic), {.ghosts = cells}};
+    return {Communicator(MPI_COMM_WORLD),
+            split(Box<1>{{0}, {cells * world().size()}}, world().size(), periodic),
+            {.ghosts = cells}};
   }
 
   /// Owned cells hold `value`, and ghosts 0.
@@ -57,7 +59,8 @@ TEST(SharedMemory, IsChosenOnOneNodeAndSendsNoMessage) {
 
 TEST(SharedMemory, WorksBesideMessagesInOneExchange) {
   if (world().size() != 4) GTEST_SKIP() << "needs four ranks";
-  EXPECT_THAT(Ring(100, "256", "2").checked_fill().sends_by_peer, testing::ElementsAre(testing::Pair(3 - world().rank(), 1)));
+  EXPECT_THAT(Ring(100, "256", "2").checked_fill().sends_by_peer,
+              testing::ElementsAre(testing::Pair(3 - world().rank(), 1)));
 }
 
 TEST(SharedMemory, GivesWayToMessagesOnAllRanksIfOneIsShort) {
@@ -68,7 +71,8 @@ TEST(SharedMemory, GivesWayToMessagesOnAllRanksIfOneIsShort) {
   Ring const ring(100);
   setrlimit(RLIMIT_FSIZE, &usual);
   EXPECT_EQ(std::ssize(ring.checked_fill().sends_by_peer), ring_peers());
-  EXPECT_EQ(std::ssize(Ring(100, world().rank() == 0 ? "256" : "0").checked_fill().sends_by_peer), ring_peers());
+  EXPECT_EQ(std::ssize(Ring(100, world().rank() == 0 ? "256" : "0").checked_fill().sends_by_peer),
+            ring_peers());
   EXPECT_EQ(std::ssize(Ring(1 << 17, "1").checked_fill().sends_by_peer), ring_peers());
 }
 
@@ -92,7 +96,9 @@ TEST(SharedMemory, OverflowsWithoutWaitingForThePeer) {
 TEST(SharedMemory, HoldsBackARankThatOnlySends) {
   Variable const room("SELVAGE_SHARED_MIB", "1");
   constexpr int cells = 4000;
-  Halo const halo(Communicator(MPI_COMM_WORLD), split(Box<1>{{0}, {cells * world().size()}}, world().size(), open), {.ghosts = {{cells}, {0}}});
+  Halo const halo(Communicator(MPI_COMM_WORLD),
+                  split(Box<1>{{0}, {cells * world().size()}}, world().size(), open),
+                  {.ghosts = {{cells}, {0}}});
   Buffer<int, HostExec> const u("u", 2 * cells);
   if (world().rank() > 0) std::this_thread::sleep_for(std::chrono::milliseconds(30));
   int stale = 0;

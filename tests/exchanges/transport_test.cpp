@@ -65,12 +65,13 @@ TEST(Transport, SendsALongMessageInParts) {
   std::iota(sent.begin(), sent.end(), 0);
   int const ranks = world().size();
   detail::Parcel out{(world().rank() + 1) % ranks, std::as_writable_bytes(std::span(sent))};
-  detail::Parcel in{(world().rank() + ranks - 1) % ranks, std::as_writable_bytes(std::span(received))};
-  auto const transport = detail::make_transport(
-      {.tag = std::make_shared<detail::MessageTag>(world()),
-       .sends = {&out, 1},
-       .receives = {&in, 1},
-       .longest_part = 1000});
+  detail::Parcel in{(world().rank() + ranks - 1) % ranks,
+                    std::as_writable_bytes(std::span(received))};
+  auto const transport =
+      detail::make_transport({.tag = std::make_shared<detail::MessageTag>(world()),
+                              .sends = {&out, 1},
+                              .receives = {&in, 1},
+                              .longest_part = 1000});
   transport->start();
   transport->wait();
   EXPECT_EQ(received, sent);

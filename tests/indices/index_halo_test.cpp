@@ -11,9 +11,11 @@ using Ids = std::vector<std::int64_t>;
 
 /// Every rank's ids, which each rank makes alike from one seed.
 struct Mesh {
-  explicit Mesh(Random& random) : owned(world().size()), wanted(world().size()), layers(world().size()) {
+  explicit Mesh(Random& random)
+      : owned(world().size()), wanted(world().size()), layers(world().size()) {
     Ids all(random.between(1, 400));
-    for (std::size_t i = 0; i < all.size(); ++i) all[i] = (static_cast<std::int64_t>(i) - 50) * 5'000'000'011;
+    for (std::size_t i = 0; i < all.size(); ++i)
+      all[i] = (static_cast<std::int64_t>(i) - 50) * 5'000'000'011;
     random.shuffle(all);
     int const idle = random.between(0, 2 * world().size());
     for (std::size_t i = 0; i < all.size(); ++i) {
@@ -39,9 +41,11 @@ struct Mesh {
   /// The halo from each of the three makers.
   IndexHalo halo(int maker) const {
     int const rank = world().rank();
-    IndexHalo const by_ids = IndexHalo::from_ids(world(), owned[rank], wanted[rank], {layers[rank]});
+    IndexHalo const by_ids =
+        IndexHalo::from_ids(world(), owned[rank], wanted[rank], {layers[rank]});
     if (maker == 0) return by_ids;
-    if (maker == 1) return IndexHalo::from_lists(world(), by_ids.size(), by_ids.sends(), by_ids.receives());
+    if (maker == 1)
+      return IndexHalo::from_lists(world(), by_ids.size(), by_ids.sends(), by_ids.receives());
     std::vector<RemoteIndex> entries;
     for (std::int64_t const id : wanted[rank])
       for (int owner = 0; owner < world().size(); ++owner)
@@ -51,26 +55,34 @@ struct Mesh {
   }
 
   /// Of very unequal sizes, so that the order of a sum shows.
-  static double value(int rank, int entry, int c) { return std::ldexp(1.0 / (3 + rank + entry % 11 + c), (7 * entry + 13 * rank) % 60) * (entry % 2 == 0 ? 1 : -1); }
+  static double value(int rank, int entry, int c) {
+    return std::ldexp(1.0 / (3 + rank + entry % 11 + c), (7 * entry + 13 * rank) % 60) *
+           (entry % 2 == 0 ? 1 : -1);
+  }
 
   /// This rank's entries after an operation on some layers.
   std::vector<double> after(Operation operation, int least_layer, int c) const {
     int const me = world().rank();
     std::map<std::int64_t, double> at_owner;
     for (int rank = 0; rank < world().size(); ++rank)
-      for (int i = 0; i < std::ssize(owned[rank]); ++i) at_owner[owned[rank][i]] = value(rank, i, c);
+      for (int i = 0; i < std::ssize(owned[rank]); ++i)
+        at_owner[owned[rank][i]] = value(rank, i, c);
     for (int rank = 0; rank < world().size() && operation != Operation::fill; ++rank)
-      for (int layer = least_layer; layer < 3; ++layer) combine(at_owner, operation, rank, layer, c);
+      for (int layer = least_layer; layer < 3; ++layer)
+        combine(at_owner, operation, rank, layer, c);
 
     std::vector<double> result;
     result.reserve(owned[me].size() + wanted[me].size());
     for (std::int64_t const id : owned[me]) result.push_back(at_owner[id]);
     for (std::size_t i = 0; i < wanted[me].size(); ++i)
-      result.push_back(operation == Operation::fill && layers[me][i] >= least_layer ? at_owner[wanted[me][i]] : value(me, static_cast<int>(result.size()), c));
+      result.push_back(operation == Operation::fill && layers[me][i] >= least_layer
+                           ? at_owner[wanted[me][i]]
+                           : value(me, static_cast<int>(result.size()), c));
     return result;
   }
 
-  void combine(std::map<std::int64_t, double>& at_owner, Operation operation, int rank, int layer, int c) const {
+  void combine(std::map<std::int64_t, double>& at_owner, Operation operation, int rank, int layer,
+               int c) const {
     for (std::size_t i = 0; i < wanted[rank].size(); ++i) {
       if (layers[rank][i] != layer) continue;
       double const term = value(rank, static_cast<int>(owned[rank].size() + i), c);
@@ -99,23 +111,28 @@ struct MeshField {
       layout.stride[index] = size;
       size *= layout.dimension[index] + padding * (layout.dimension[index] > 1 ? 1 : 0);
       if (index == along_index) continue;
-      for (std::size_t c = 0, known = offsets.size(); c < known && layout.dimension[index] > 1; ++c) offsets.push_back(offsets[c] + layout.stride[index]);
+      for (std::size_t c = 0, known = offsets.size(); c < known && layout.dimension[index] > 1; ++c)
+        offsets.push_back(offsets[c] + layout.stride[index]);
     }
     before.assign(size, -1);
     for (int c = 0; c < std::ssize(offsets); ++c)
-      for (int e = 0; e < entries; ++e) before[offsets[c] + e * layout.stride[along_index]] = Mesh::value(world().rank(), e, c);
+      for (int e = 0; e < entries; ++e)
+        before[offsets[c] + e * layout.stride[along_index]] = Mesh::value(world().rank(), e, c);
     data = upload(Exec{}, before);
   }
 
   FieldRef ref() const {
-    return along(along_index, Kokkos::View<double*******, Kokkos::LayoutStride, typename Exec::memory_space>(data.data(), layout));
+    return along(along_index,
+                 Kokkos::View<double*******, Kokkos::LayoutStride, typename Exec::memory_space>(
+                     data.data(), layout));
   }
 
   void expect(Mesh const& mesh, Operation operation, int least_layer) const {
     std::vector<double> expected = before;
     for (int c = 0; c < std::ssize(offsets); ++c) {
       auto const values = mesh.after(operation, least_layer, c);
-      for (int e = 0; e < entries; ++e) expected[offsets[c] + e * layout.stride[along_index]] = values[e];
+      for (int e = 0; e < entries; ++e)
+        expected[offsets[c] + e * layout.stride[along_index]] = values[e];
     }
     EXPECT_TRUE(download(Exec{}, data) == expected);
   }
@@ -140,7 +157,9 @@ TYPED_TEST(IndexExchange, AgreesWithTheReferenceOnRandomGraphs) {
     int const least_layer = random.between(0, 1);
     MeshField<TypeParam> const first(random, halo.size());
     MeshField<TypeParam> const second(random, halo.size());
-    (least_layer == 0 ? halo : halo.only({{2, 1}})).start(TypeParam{}, operation, first.ref(), second.ref()).finish();
+    (least_layer == 0 ? halo : halo.only({{2, 1}}))
+        .start(TypeParam{}, operation, first.ref(), second.ref())
+        .finish();
     first.expect(mesh, operation, least_layer);
     second.expect(mesh, operation, least_layer);
   }
@@ -149,7 +168,9 @@ TYPED_TEST(IndexExchange, AgreesWithTheReferenceOnRandomGraphs) {
 /// Each rank owns `count` ids in a row, and wants all the next rank's at a step of `step`.
 IndexHalo ring_halo(int count, int step, MessageOptions const& options = {}) {
   std::vector<RemoteIndex> wanted(count);
-  for (int i = 0; i < count; ++i) wanted[i] = {(world().rank() + 1) % world().size(), static_cast<int>(std::int64_t{i} * step % count)};
+  for (int i = 0; i < count; ++i)
+    wanted[i] = {(world().rank() + 1) % world().size(),
+                 static_cast<int>(std::int64_t{i} * step % count)};
   return IndexHalo::from_owners(world(), count, wanted, {.messages = options});
 }
 
@@ -161,7 +182,8 @@ TYPED_TEST(IndexExchange, TakesAListLongerThanAGridOfBlocks) {
   auto const u = upload(TypeParam{}, values);
   ring_halo(count, step).fill(TypeParam{}, u);
   int const next = (world().rank() + 1) % world().size() * count;
-  for (int i = 0; i < count; ++i) values[count + i] = next + static_cast<int>(std::int64_t{i} * step % count);
+  for (int i = 0; i < count; ++i)
+    values[count + i] = next + static_cast<int>(std::int64_t{i} * step % count);
   EXPECT_TRUE(download(TypeParam{}, u) == values);
 }
 
@@ -184,8 +206,9 @@ TYPED_TEST(IndexExchange, SumsRepeatsToTheSameBitsOnAnyRanks) {
 TYPED_TEST(IndexExchange, LetsARankHaveNothing) {
   bool const idle = world().rank() == 0;
   std::vector<IndexList> const none;
-  auto const halo = idle ? IndexHalo::from_lists(world(), 0, none, none)
-                         : IndexHalo::from_lists(world(), 2, {{world().rank(), {1}}}, {{world().rank(), {0}}});
+  auto const halo =
+      idle ? IndexHalo::from_lists(world(), 0, none, none)
+           : IndexHalo::from_lists(world(), 2, {{world().rank(), {1}}}, {{world().rank(), {0}}});
   auto const u = idle ? Buffer<float, TypeParam>() : upload(TypeParam{}, std::vector{0.0F, 3.0F});
   halo.fill(TypeParam{}, u);
   halo.sum(TypeParam{}, u);
@@ -197,7 +220,8 @@ TEST(IndexHalo, ListsNoRunsAndAllocatesNothingOnceWarm) {
   Buffer<double, HostExec> const u("u", 2 * count);
   IndexHalo const runs = ring_halo(count, 1);
   IndexHalo const scattered = ring_halo(count, 4999);
-  EXPECT_GT(scattered.prepare(HostExec{}, Operation::fill, u).memory, runs.prepare(HostExec{}, Operation::fill, u).memory + 3 * count);
+  EXPECT_GT(scattered.prepare(HostExec{}, Operation::fill, u).memory,
+            runs.prepare(HostExec{}, Operation::fill, u).memory + 3 * count);
   runs.fill(HostExec{}, u);
   EXPECT_EQ(heap_allocations_of([&] { runs.fill(HostExec{}, u); }), 0);
 }
@@ -205,20 +229,31 @@ TEST(IndexHalo, ListsNoRunsAndAllocatesNothingOnceWarm) {
 TEST(Owners, AreNamedInTheSameErrorOnEveryRank) {
   std::int64_t const rank = world().rank();
   bool const last = rank == world().size() - 1;
-  EXPECT_ERROR(IndexHalo::from_ids(world(), Ids{rank}, Ids(last ? 1 : 0, 9'000'000'000)), "id 9000000000 has no owner, but rank");
-  EXPECT_ERROR(IndexHalo::from_ids(world(), last ? Ids{rank, 0} : Ids{rank}, {}), "id 0 is owned twice, by rank 0 and by rank");
-  EXPECT_ERROR(IndexHalo::from_owners(world(), 3, std::vector<RemoteIndex>(last ? 1 : 0, {0, 3})), "wants index 3 of rank 0, which owns 3");
-  EXPECT_ERROR(IndexHalo::from_owners(world(), 3, std::vector<RemoteIndex>(last ? 1 : 0, {99, 0})), "names rank 99");
-  EXPECT_ERROR(IndexHalo::from_owners(world(), 3, {}, {std::vector(last ? 1 : 0, 0)}), ".layers has 1");
-  auto const on_last = [&](std::vector<int> const& indices) { return std::vector<IndexList>(last ? 1 : 0, {0, indices}); };
-  EXPECT_ERROR(IndexHalo::from_lists(world(), 3, on_last({3}), {}), "lists index 3 for rank 0, but has 3");
-  EXPECT_ERROR(IndexHalo::from_lists(world(), 3, on_last({1}), {}), "sends 1 entries of layer 0 to rank 0, which receives 0");
+  EXPECT_ERROR(IndexHalo::from_ids(world(), Ids{rank}, Ids(last ? 1 : 0, 9'000'000'000)),
+               "id 9000000000 has no owner, but rank");
+  EXPECT_ERROR(IndexHalo::from_ids(world(), last ? Ids{rank, 0} : Ids{rank}, {}),
+               "id 0 is owned twice, by rank 0 and by rank");
+  EXPECT_ERROR(IndexHalo::from_owners(world(), 3, std::vector<RemoteIndex>(last ? 1 : 0, {0, 3})),
+               "wants index 3 of rank 0, which owns 3");
+  EXPECT_ERROR(IndexHalo::from_owners(world(), 3, std::vector<RemoteIndex>(last ? 1 : 0, {99, 0})),
+               "names rank 99");
+  EXPECT_ERROR(IndexHalo::from_owners(world(), 3, {}, {std::vector(last ? 1 : 0, 0)}),
+               ".layers has 1");
+  auto const on_last = [&](std::vector<int> const& indices) {
+    return std::vector<IndexList>(last ? 1 : 0, {0, indices});
+  };
+  EXPECT_ERROR(IndexHalo::from_lists(world(), 3, on_last({3}), {}),
+               "lists index 3 for rank 0, but has 3");
+  EXPECT_ERROR(IndexHalo::from_lists(world(), 3, on_last({1}), {}),
+               "sends 1 entries of layer 0 to rank 0, which receives 0");
   EXPECT_ERROR(IndexHalo::from_lists(world(), 3, {}, on_last({1, 1})), "receives index 1 twice");
-  EXPECT_ERROR(IndexHalo::from_lists(world(), 3, on_last({1}), on_last({1})), "both sends and receives index 1");
+  EXPECT_ERROR(IndexHalo::from_lists(world(), 3, on_last({1}), on_last({1})),
+               "both sends and receives index 1");
 
   IndexHalo const halo = ring_halo(2, 1);
   EXPECT_ERROR(halo.only({{1}}), "no layer 1");
-  EXPECT_ERROR(halo.fill(DefaultExec{}, Kokkos::View<int**>("turned", 3, 4)), "selvage::along says which");
+  EXPECT_ERROR(halo.fill(DefaultExec{}, Kokkos::View<int**>("turned", 3, 4)),
+               "selvage::along says which");
   EXPECT_ERROR(along(2, Kokkos::View<int**>("flat", 3, 4)), "has rank 2, and so no index 2");
 }
 
@@ -235,7 +270,9 @@ TEST(Owners, AreFoundThroughFewPeersHoweverIdsAreSpread) {
 
   Ids values = owned;
   values.resize(1000);
-  halo.value().fill(HostExec{}, Buffer<std::int64_t, HostExec>(values.data(), 1000));  // NOLINT(bugprone-unchecked-optional-access)
+  halo.value().fill(HostExec{},
+                    Buffer<std::int64_t, HostExec>(
+                        values.data(), 1000));  // NOLINT(bugprone-unchecked-optional-access)
   EXPECT_EQ(Ids(values.begin() + std::ssize(owned), values.end()), wanted);
 }
 
@@ -244,10 +281,12 @@ TEST(IndexHalo, SendsFieldsTogetherAndALongRunInPlace) {
   Buffer<double, HostExec> const u("u", 20'000);
   Buffer<char, HostExec> const flags("flags", 20'000);
   IndexHalo const few = ring_halo(10, 3, by_mpi);
-  EXPECT_THAT(mpi_calls_of([&] { few.fill(HostExec{}, u, flags); }).sends_by_peer, testing::Each(testing::Pair(testing::_, 1)));
+  EXPECT_THAT(mpi_calls_of([&] { few.fill(HostExec{}, u, flags); }).sends_by_peer,
+              testing::Each(testing::Pair(testing::_, 1)));
   IndexHalo const run = ring_halo(10'000, 1, by_mpi);
   u(9999) = 5;
-  EXPECT_EQ(mpi_calls_of([&] { run.fill(HostExec{}, u); }).last_sent_from, world().size() > 1 ? u.data() : nullptr);
+  EXPECT_EQ(mpi_calls_of([&] { run.fill(HostExec{}, u); }).last_sent_from,
+            world().size() > 1 ? u.data() : nullptr);
   run.sum(HostExec{}, u);
   EXPECT_EQ(u(9999), 10);
 }

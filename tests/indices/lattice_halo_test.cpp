@@ -25,7 +25,8 @@ Doublet doublet_at(Point<Dim> const& point) {
 
 /// What a gather gives the halo site at `point`, or nothing beyond an open side.
 template <int Dim>
-std::optional<Doublet> fetched(Layout<Dim> const& layout, std::vector<WrapFactor> const& factors, Point<Dim> point) {
+std::optional<Doublet> fetched(Layout<Dim> const& layout, std::vector<WrapFactor> const& factors,
+                               Point<Dim> point) {
   Doublet scale{1, 1};
   for (int d = 0; d < Dim; ++d) {
     while (point[d] < layout.domain().lo[d] || point[d] >= layout.domain().hi[d]) {
@@ -53,10 +54,12 @@ std::vector<WrapFactor> random_factors(Random& random, int dimension) {
 
 template <class Exec, int Dim>
 void check_random_gather(Random& random) {
-  Box<Dim> const domain = random.box<Dim>(1, Dim < 3 ? 12 : 3).refine(2).shift(random.point<Dim>(0, 1));
+  Box<Dim> const domain =
+      random.box<Dim>(1, Dim < 3 ? 12 : 3).refine(2).shift(random.point<Dim>(0, 1));
   Boundaries<Dim> boundaries;
   for (int d = 0; d < Dim; ++d) boundaries[d] = random.one_in(5) ? open : periodic;
-  Lattice const lattice(split(domain, world().size(), boundaries), world().rank(), {.depth = random.between(1, 3)});
+  Lattice const lattice(split(domain, world().size(), boundaries), world().rank(),
+                        {.depth = random.between(1, 3)});
   Face const first{random.between(0, Dim - 1), random.one_in(2) ? Side::low : Side::high};
   Face const second{random.between(0, Dim - 1), random.one_in(2) ? Side::low : Side::high};
   bool const everywhere = random.one_in(2);
@@ -65,20 +68,25 @@ void check_random_gather(Random& random) {
   std::array const factors{random_factors(random, Dim), random_factors(random, Dim)};
   std::array<SiteField<Doublet, typename Exec::memory_space>, 2> fields;
   std::vector<Doublet> before(lattice.size(), {-1, -1});
-  for (int site = 0; site < lattice.sites().end; ++site) before[site] = doublet_at(lattice.coordinates(site));
+  for (int site = 0; site < lattice.sites().end; ++site)
+    before[site] = doublet_at(lattice.coordinates(site));
   for (int f = 0; f < 2; ++f) {
     fields[f] = {Exec{}, "field", lattice, {factors[f]}};
     fields[f].scatter(Exec{}, Range{0, lattice.size()}, before);
   }
-  LatticeHalo(world(), lattice).only({everywhere ? DirectionSet() : DirectionSet{first, second}, parity}).gather(Exec{}, fields[0], fields[1]);
+  LatticeHalo(world(), lattice)
+      .only({everywhere ? DirectionSet() : DirectionSet{first, second}, parity})
+      .gather(Exec{}, fields[0], fields[1]);
 
   for (int f = 0; f < 2; ++f) {
     std::vector<Doublet> expected = before;
     for (int d = 0; d < 2 * Dim; ++d) {
       Face const face{d / 2, static_cast<Side>(d % 2)};
-      Range const part = everywhere || face == first || face == second ? lattice.halo(face, parity) : Range{};
+      Range const part =
+          everywhere || face == first || face == second ? lattice.halo(face, parity) : Range{};
       for (auto site = static_cast<int>(part.begin); site < part.end; ++site)
-        expected[site] = fetched(lattice.layout(), factors[f], lattice.coordinates(site)).value_or(before[site]);
+        expected[site] =
+            fetched(lattice.layout(), factors[f], lattice.coordinates(site)).value_or(before[site]);
     }
     EXPECT_EQ(all_sites(Exec{}, fields[f]), expected);
   }
@@ -87,7 +95,9 @@ void check_random_gather(Random& random) {
 SELVAGE_SUITE_ON_SPACES(LatticeGather);
 
 TYPED_TEST(LatticeGather, AgreesWithTheReferenceOnRandomLattices) {
-  for_dimensions_and_seeds(12, [](auto dimension, Random& random) { check_random_gather<TypeParam, dimension()>(random); });
+  for_dimensions_and_seeds(12, [](auto dimension, Random& random) {
+    check_random_gather<TypeParam, dimension()>(random);
+  });
 }
 
 TYPED_TEST(LatticeGather, HasTheSameSignsHoweverItIsSplit) {
@@ -97,7 +107,8 @@ TYPED_TEST(LatticeGather, HasTheSameSignsHoweverItIsSplit) {
     auto const layout = tile(domain, edges, world().size(), periodic);
     if (layout.size() > layout.ranks()) continue;  // and otherwise some ranks may own nothing
     Lattice const lattice(layout, world().rank());
-    SiteField<double, typename TypeParam::memory_space> const f(exec, "f", lattice, {{antiperiodic(3)}});
+    SiteField<double, typename TypeParam::memory_space> const f(exec, "f", lattice,
+                                                                {{antiperiodic(3)}});
     std::vector<double> own(lattice.sites().size());
     for (int site = 0; site < std::ssize(own); ++site) own[site] = 1 + lattice.coordinates(site)[3];
     f.scatter(exec, lattice.sites(), own);
@@ -106,33 +117,41 @@ TYPED_TEST(LatticeGather, HasTheSameSignsHoweverItIsSplit) {
       halo.gather(exec, f);
       auto const values = all_sites(exec, f);
       constexpr double by_time[] = {-8, 1, 2, 3, 4, 5, 6, 7, 8, -1};
-      for (int site = 0; site < lattice.size(); ++site) ASSERT_EQ(values[site], by_time[lattice.coordinates(site)[3] + 1]);
+      for (int site = 0; site < lattice.size(); ++site)
+        ASSERT_EQ(values[site], by_time[lattice.coordinates(site)[3] + 1]);
     }
   }
 }
 
 template <class Exec>
-void set_sites(Exec const& exec, SiteField<int, typename Exec::memory_space> const& field, Lattice<2> const& lattice, Parity parity, int value) {
+void set_sites(Exec const& exec, SiteField<int, typename Exec::memory_space> const& field,
+               Lattice<2> const& lattice, Parity parity, int value) {
   auto const view = field.view(overwrite, parity);
   Range const sites = lattice.sites(parity);
-  Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(exec, sites.begin, sites.end), KOKKOS_LAMBDA(int site) { view.set(site, value); });
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Exec>(exec, sites.begin, sites.end),
+      KOKKOS_LAMBDA(int site) { view.set(site, value); });
 }
 
 TYPED_TEST(LatticeGather, RefreshesJustTheParityThatWasWritten) {
   TypeParam const exec;
   for (int const depth : {1, 3}) {
-    Lattice const lattice(split(Box<2>{{}, {6, 6}}, world().size(), periodic), world().rank(), {depth});
+    Lattice const lattice(split(Box<2>{{}, {6, 6}}, world().size(), periodic), world().rank(),
+                          {depth});
     if (world().size() == 4) {
-      EXPECT_EQ(lattice.sites(Parity::even).size(), lattice.box().lo[0] == lattice.box().lo[1] ? 5 : 4);
+      EXPECT_EQ(lattice.sites(Parity::even).size(),
+                lattice.box().lo[0] == lattice.box().lo[1] ? 5 : 4);
     }
     SiteField<int, typename TypeParam::memory_space> const f(exec, "f", lattice);
     LatticeHalo const halo(world(), lattice);
     auto const even = halo.only({.parity = Parity::even});
     auto const expect_sums_at_odd_sites = [&](int sum) {
       auto const values = all_sites(exec, f);
-      for (auto site = static_cast<int>(lattice.sites(Parity::odd).begin); site < lattice.sites().end; ++site) {
+      for (auto site = static_cast<int>(lattice.sites(Parity::odd).begin);
+           site < lattice.sites().end; ++site) {
         int total = 0;
-        for (Face const face : {forward(0), backward(0), forward(1), backward(1)}) total += values[lattice.neighbour(site, face, depth)];
+        for (Face const face : {forward(0), backward(0), forward(1), backward(1)})
+          total += values[lattice.neighbour(site, face, depth)];
         EXPECT_EQ(total, sum);
       }
     };
@@ -176,7 +195,8 @@ TYPED_TEST(LatticeGather, SkipsWhatIsFresh) {
 
 TEST(LatticeHalo, TwistsByAnyAngle) {
   DefaultExec const exec;
-  Lattice const lattice(split(Box<1>{{0}, {2 * world().size()}}, world().size(), periodic), world().rank());
+  Lattice const lattice(split(Box<1>{{0}, {2 * world().size()}}, world().size(), periodic),
+                        world().rank());
   SiteField<Number> const f(exec, "f", lattice, {{twisted(0, std::numbers::pi / 3)}});
   f.scatter(exec, lattice.sites(), std::vector<Number>(2, 2));
   LatticeHalo(world(), lattice).gather(exec, f);
@@ -186,12 +206,14 @@ TEST(LatticeHalo, TwistsByAnyAngle) {
 
 TEST(LatticeHalo, RefusesAlikeOnEveryRank) {
   auto const lattice_of = [](int length, int depth = 1) {
-    return Lattice(split(Box<2>{{}, {8, length}}, world().size(), periodic), world().rank(), {depth});
+    return Lattice(split(Box<2>{{}, {8, length}}, world().size(), periodic), world().rank(),
+                   {depth});
   };
   EXPECT_ERROR(LatticeHalo(world(), lattice_of(5)), "periodic axis 1 has the odd length 5");
   LatticeHalo const halo(world(), lattice_of(4));
   EXPECT_ERROR(halo.only({forward(2)}), "only axes 0 to 1");
-  EXPECT_ERROR(halo.gather(DefaultExec{}, SiteField<int>(DefaultExec{}, "deep", lattice_of(4, 2))), "\"deep\" is not a SiteField on this lattice");
+  EXPECT_ERROR(halo.gather(DefaultExec{}, SiteField<int>(DefaultExec{}, "deep", lattice_of(4, 2))),
+               "\"deep\" is not a SiteField on this lattice");
   if (world().size() == 1) return;
   EXPECT_ERROR(LatticeHalo(world(), lattice_of(4, world().rank() == 0 ? 1 : 2)), "ranks disagree");
 }

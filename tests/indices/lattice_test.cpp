@@ -10,7 +10,8 @@ void check_numbering(Lattice<Dim> const& lattice) {
     for (Parity const parity : {Parity::even, Parity::odd}) {
       EXPECT_EQ(range_of(parity).begin, std::ssize(expected));
       for (Point<Dim> const& point : cells_of(region))
-        if ((std::accumulate(point.coordinates, point.coordinates + Dim, 0) % 2 == 0) == (parity == Parity::even))
+        if ((std::accumulate(point.coordinates, point.coordinates + Dim, 0) % 2 == 0) ==
+            (parity == Parity::even))
           expected.push_back(point);
       EXPECT_EQ(range_of(parity).end, std::ssize(expected));
     }
@@ -18,7 +19,8 @@ void check_numbering(Lattice<Dim> const& lattice) {
   expect_next(lattice.box(), [&](Parity parity) { return lattice.sites(parity); });
   for (int d = 0; d < Dim; ++d)
     for (Face const face : {backward(d), forward(d)})
-      expect_next(lattice.box().beyond(face, lattice.options().depth), [&](Parity parity) { return lattice.halo(face, parity); });
+      expect_next(lattice.box().beyond(face, lattice.options().depth),
+                  [&](Parity parity) { return lattice.halo(face, parity); });
   ASSERT_EQ(lattice.size(), std::ssize(expected));
   for (int site = 0; site < lattice.size(); ++site) {
     ASSERT_EQ(lattice.coordinates(site), expected[site]);
@@ -42,8 +44,10 @@ TYPED_TEST(Tables, HoldNeighboursAndCoordinates) {
   EXPECT_EQ(lattice.halo(forward(1)).size(), 0);
   EXPECT_EQ(lattice.halo(forward(0)).size(), 8);
   LatticeTables const tables(exec, lattice);
-  auto const neighbours = download(exec, Buffer<int const, TypeParam>(tables.neighbours.data(), tables.neighbours.size()));
-  auto const coordinates = download(exec, Buffer<int const, TypeParam>(tables.coordinates.data(), tables.coordinates.size()));
+  auto const neighbours = download(
+      exec, Buffer<int const, TypeParam>(tables.neighbours.data(), tables.neighbours.size()));
+  auto const coordinates = download(
+      exec, Buffer<int const, TypeParam>(tables.coordinates.data(), tables.coordinates.size()));
   auto const reached = [&](Point<2> const& from, int direction, int hops) {
     int const site = neighbours[lattice.site_at(from) + 12 * (direction + 4 * (hops - 1))];
     return Point<2>{coordinates[site], coordinates[site + lattice.size()]};

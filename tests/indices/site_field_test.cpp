@@ -29,7 +29,8 @@ struct Pair {
   friend bool operator==(Pair const&, Pair const&) = default;
 };
 
-static_assert(std::is_same_v<SiteField<Spinor>::scalar_type, Kokkos::complex<float>> && SiteField<Spinor>::planes == 6);
+static_assert(std::is_same_v<SiteField<Spinor>::scalar_type, Kokkos::complex<float>> &&
+              SiteField<Spinor>::planes == 6);
 static_assert(std::is_same_v<SiteField<Kokkos::Array<int, 4>>::scalar_type, int>);
 static_assert(std::is_same_v<SiteField<Mixed>::scalar_type, std::uint64_t>);
 static_assert(SiteField<Kokkos::complex<double>>::planes == 1);
@@ -42,8 +43,9 @@ Lattice<1> line_of(int sites) { return {split(Box<1>{{0}, {sites}}, 1, periodic)
 template <class Exec>
 void number_sites(Exec const& exec, Sites<Pair, Exec> const& field) {
   auto const view = field.view(read_write);
-  Kokkos::parallel_for(Kokkos::RangePolicy<Exec>(exec, 0, field.size()),
-                       KOKKOS_LAMBDA(int site) { view.set(site, {view.get(site).a + site, 0.5 * site}); });
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Exec>(exec, 0, field.size()),
+      KOKKOS_LAMBDA(int site) { view.set(site, {view.get(site).a + site, 0.5 * site}); });
 }
 
 SELVAGE_SUITE_ON_SPACES(SiteFields);
@@ -51,7 +53,8 @@ SELVAGE_SUITE_ON_SPACES(SiteFields);
 TYPED_TEST(SiteFields, LiveInTheUsersViewAsPlanes) {
   TypeParam const exec;
   auto const flat = upload(exec, std::vector<double>(10, 100));
-  Kokkos::View<double**, Kokkos::LayoutLeft, typename TypeParam::memory_space> const planes(flat.data(), 5, 2);
+  Kokkos::View<double**, Kokkos::LayoutLeft, typename TypeParam::memory_space> const planes(
+      flat.data(), 5, 2);
   Sites<Pair, TypeParam> const field(line_of(2), planes);
   number_sites(exec, field);
   auto const copy = field.clone(exec);
@@ -110,7 +113,16 @@ TYPED_TEST(SiteFields, GatherAndScatterThroughEveryKindOfBuffer) {
 
   std::vector<Pair> all(10);
   field.gather(exec, Range{0, 10}, all);
-  EXPECT_EQ(all, (std::vector<Pair>{{-6, -3}, {-2, -1}, {-9, -4.5}, {6, 3}, {2, 1}, {9, 4.5}, {6, 3}, {6, 3}, {2, 1}, {9, 4.5}}));
+  EXPECT_EQ(all, (std::vector<Pair>{{-6, -3},
+                                    {-2, -1},
+                                    {-9, -4.5},
+                                    {6, 3},
+                                    {2, 1},
+                                    {9, 4.5},
+                                    {6, 3},
+                                    {6, 3},
+                                    {2, 1},
+                                    {9, 4.5}}));
 }
 
 TEST(SiteField, NamesAMisuse) {
@@ -121,10 +133,17 @@ TEST(SiteField, NamesAMisuse) {
   EXPECT_ERROR(field.gather(exec, SiteList(exec, {0, -1}), two), "no site -1");
   EXPECT_ERROR(field.gather(exec, Range{0, 3}, two), "3 sites, but the buffer has 2");
   EXPECT_ERROR(field.scatter(exec, SiteList(exec, {1, 1}), two), "lists site 1 twice");
-  EXPECT_ERROR(SiteField<Pair>(line_of(4), Kokkos::View<double**, Kokkos::LayoutLeft>("short", 5, 2)), "needs 6 sites x 2 planes");
-  EXPECT_ERROR(SiteField<Pair>(line_of(4), Kokkos::View<double**, Kokkos::LayoutRight>("structs", 6, 2)), "make it LayoutLeft");
+  EXPECT_ERROR(
+      SiteField<Pair>(line_of(4), Kokkos::View<double**, Kokkos::LayoutLeft>("short", 5, 2)),
+      "needs 6 sites x 2 planes");
+  EXPECT_ERROR(
+      SiteField<Pair>(line_of(4), Kokkos::View<double**, Kokkos::LayoutRight>("structs", 6, 2)),
+      "make it LayoutLeft");
   EXPECT_ERROR(SiteField<Pair>(exec, "real", line_of(4), {{twisted(0, 1)}}), "not complex");
-  EXPECT_ERROR(SiteField<Pair>(exec, "signed", Lattice(line_of(4).layout(), 0, {.without_factors = true}), {{antiperiodic(0)}}), ".without_factors");
+  EXPECT_ERROR(
+      SiteField<Pair>(exec, "signed", Lattice(line_of(4).layout(), 0, {.without_factors = true}),
+                      {{antiperiodic(0)}}),
+      ".without_factors");
 }
 
 }  // namespace

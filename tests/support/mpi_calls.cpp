@@ -30,7 +30,7 @@ selvage::test::MpiCalls selvage::test::mpi_calls_of(std::function<void()> const&
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own names
 
 int MPI_Send_init(void const* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
-              MPI_Request* request) {
+                  MPI_Request* request) {
   int const code = PMPI_Send_init(data, count, type, peer, tag, comm, request);
   persistent_sends[*request] = {data, count, peer, tag};
   if (watched != nullptr) ++watched->requests_made;
@@ -44,7 +44,8 @@ int MPI_Request_free(MPI_Request* request) {
 
 int MPI_Start(MPI_Request* request) {
   if (watched != nullptr) ++watched->open_requests;
-  if (auto const send = persistent_sends.find(*request); watched != nullptr && send != persistent_sends.end()) {
+  if (auto const send = persistent_sends.find(*request);
+      watched != nullptr && send != persistent_sends.end()) {
     auto const [data, bytes, peer, tag] = send->second;
     ++watched->sends_by_peer[peer];
     watched->last_sent_from = data;

@@ -45,22 +45,25 @@ struct IndexSelection {
 /// Exchanges the ghost entries of an unstructured mesh or a sparse matrix.
 ///
 /// A field is a View whose first index counts the entries, or the result of `along`. It may have
-/// spare entries at its end. The rules of order are Halo's, and a rank has at most 2^31 - 1 entries.
-/// The three makers are collective, and throw the same error on every rank.
+/// spare entries at its end. The rules of order are Halo's, and a rank has at most 2^31 - 1
+/// entries. The three makers are collective, and throw the same error on every rank.
 class IndexHalo {
  public:
   /// A rank's entries are those that it owns and then those that it wants, in the order given. It
   /// may want an id twice, or one of its own.
   static IndexHalo from_ids(Communicator const& comm, std::span<std::int64_t const> owned,
-                            std::span<std::int64_t const> wanted, IndexHaloOptions const& options = {});
+                            std::span<std::int64_t const> wanted,
+                            IndexHaloOptions const& options = {});
 
   /// Likewise, with the number that it owns.
   static IndexHalo from_owners(Communicator const& comm, std::size_t owned,
-                               std::span<RemoteIndex const> wanted, IndexHaloOptions const& options = {});
+                               std::span<RemoteIndex const> wanted,
+                               IndexHaloOptions const& options = {});
 
   /// Ghosts may lie anywhere among the `size` entries, but none may be sent, or received twice.
-  static IndexHalo from_lists(Communicator const& comm, std::size_t size, std::vector<IndexList> sends,
-                              std::vector<IndexList> receives, MessageOptions const& options = {});
+  static IndexHalo from_lists(Communicator const& comm, std::size_t size,
+                              std::vector<IndexList> sends, std::vector<IndexList> receives,
+                              MessageOptions const& options = {});
 
   // Moving copies, so that there is no empty state to check for.
   IndexHalo(IndexHalo const&) = default;
@@ -72,8 +75,10 @@ class IndexHalo {
 
   template <detail::ExecutionSpace Exec, class... Fields>
     requires detail::HaloFieldList<Fields...>
-  [[nodiscard]] PendingExchange start(Exec const& exec, Operation operation, Fields const&... fields) const {
-    return start_erased(detail::erase_type(exec), operation, detail::as_refs(described(fields)...), false);
+  [[nodiscard]] PendingExchange start(Exec const& exec, Operation operation,
+                                      Fields const&... fields) const {
+    return start_erased(detail::erase_type(exec), operation, detail::as_refs(described(fields)...),
+                        false);
   }
 
   template <detail::ExecutionSpace Exec, class... Fields>
@@ -124,7 +129,8 @@ class IndexHalo {
   template <detail::ExecutionSpace Exec, class... Fields>
     requires detail::HaloFieldList<Fields...>
   ExchangeCost prepare(Exec const& exec, Operation operation, Fields const&... fields) const {
-    return prepare_erased(detail::erase_type(exec), operation, detail::as_refs(described(fields)...));
+    return prepare_erased(detail::erase_type(exec), operation,
+                          detail::as_refs(described(fields)...));
   }
 
   Communicator const& communicator() const;
@@ -146,7 +152,8 @@ class IndexHalo {
   template <class Field>
   decltype(auto) described(Field const& field) const {
     if constexpr (detail::StridedView<Field>) {
-      return wrap_bare(field.data(), detail::describe(field), detail::space_info<typename Field::memory_space>(),
+      return wrap_bare(field.data(), detail::describe(field),
+                       detail::space_info<typename Field::memory_space>(),
                        [&field] { return std::string(field.label()); });
     } else {
       return (field);
@@ -156,7 +163,8 @@ class IndexHalo {
   FieldRef wrap_bare(void* data, detail::ViewInfo const& view, detail::SpaceInfo const& space,
                      std::function<std::string()> const& label) const;
   /// With `apart`, there are two fields: the owned entries, and the ghosts.
-  PendingExchange start_erased(detail::ExecRef exec, Operation operation, Refs fields, bool apart) const;
+  PendingExchange start_erased(detail::ExecRef exec, Operation operation, Refs fields,
+                               bool apart) const;
   ExchangeCost prepare_erased(detail::ExecRef exec, Operation operation, Refs fields) const;
 
   std::shared_ptr<State> state_;

@@ -47,7 +47,8 @@ template <int Dim>
 class LatticeHalo {
  public:
   /// Collective. Throws on every rank if any disagrees, or if a periodic axis has an odd length.
-  LatticeHalo(Communicator const& comm, Lattice<Dim> const& lattice, MessageOptions const& options = {});
+  LatticeHalo(Communicator const& comm, Lattice<Dim> const& lattice,
+              MessageOptions const& options = {});
 
   // Moving copies, so that there is no empty state to check for.
   LatticeHalo(LatticeHalo const&) = default;

@@ -19,8 +19,9 @@ template <detail::StridedView View>
 FieldRef along(int index, View const& view) {
   return detail::FieldAccess::make(
       view.data(), std::make_shared<detail::FieldInfo>(detail::FieldInfo{
-          view.label(), detail::space_info<typename View::memory_space>(),
-          detail::shape_along(detail::naming_view("selvage::along", view.label()), detail::describe(view), index)}));
+                       view.label(), detail::space_info<typename View::memory_space>(),
+                       detail::shape_along(detail::naming_view("selvage::along", view.label()),
+                                           detail::describe(view), index)}));
 }
 
 }  // namespace selvage

@@ -48,7 +48,8 @@ template <int Dim>
 class Lattice {
  public:
   /// The layout has at most one box a rank.
-  Lattice(Layout<Dim> const& layout, int rank, std::type_identity_t<LatticeOptions<Dim>> const& options = {});
+  Lattice(Layout<Dim> const& layout, int rank,
+          std::type_identity_t<LatticeOptions<Dim>> const& options = {});
 
   Layout<Dim> const& layout() const { return layout_; }
   int rank() const { return rank_; }

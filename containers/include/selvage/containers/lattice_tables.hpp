@@ -30,12 +30,14 @@ struct LatticeTables {
     for (int hops = 1; hops <= depth; ++hops)
       for (int d = 0; d < 2 * Dim; ++d)
         for (int site = 0; site < own; ++site)
-          table.push_back(lattice.neighbour(site, d % 2 == 0 ? backward(d / 2) : forward(d / 2), hops));
+          table.push_back(
+              lattice.neighbour(site, d % 2 == 0 ? backward(d / 2) : forward(d / 2), hops));
     neighbours = uploaded<int***>(exec, "neighbours", table, own, 2 * Dim, depth);
 
     table.clear();
     for (int d = 0; d < Dim; ++d)
-      for (int site = 0; site < lattice.size(); ++site) table.push_back(lattice.coordinates(site)[d]);
+      for (int site = 0; site < lattice.size(); ++site)
+        table.push_back(lattice.coordinates(site)[d]);
     coordinates = uploaded<int**>(exec, "coordinates", table, lattice.size(), Dim);
   }
 
@@ -51,9 +53,11 @@ struct LatticeTables {
 
  private:
   template <class Data, class Exec, class... Extents>
-  static auto uploaded(Exec const& exec, std::string const& name, std::vector<int> const& values, Extents... extents) {
+  static auto uploaded(Exec const& exec, std::string const& name, std::vector<int> const& values,
+                       Extents... extents) {
     Kokkos::View<Data, Kokkos::LayoutLeft, MemorySpace> const view(
-        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "selvage::LatticeTables::" + name), extents...);
+        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "selvage::LatticeTables::" + name),
+        extents...);
     copy_to_device(exec, std::span(view.data(), view.size()), values);
     return view;
   }

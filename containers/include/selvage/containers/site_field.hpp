@@ -28,8 +28,8 @@ namespace detail {
 
 /// Checks a View by site and plane, and the factors.
 template <int Dim>
-FieldShape shape_of_sites(std::string const& subject, Lattice<Dim> const& lattice, ViewInfo const& view,
-                          int planes, std::vector<WrapFactor> const& factors);
+FieldShape shape_of_sites(std::string const& subject, Lattice<Dim> const& lattice,
+                          ViewInfo const& view, int planes, std::vector<WrapFactor> const& factors);
 
 }  // namespace detail
 
@@ -41,7 +41,8 @@ template <class T, class MemorySpace = Kokkos::DefaultExecutionSpace::memory_spa
           class Scalar = detail::ScalarOf<T>>
 class SiteField {
   static_assert(std::is_trivially_copyable_v<T>, "a site's element must be trivially copyable");
-  static_assert(sizeof(T) % sizeof(Scalar) == 0, "a site's element must be a whole number of scalars");
+  static_assert(sizeof(T) % sizeof(Scalar) == 0,
+                "a site's element must be a whole number of scalars");
 
  public:
   using value_type = T;
@@ -54,8 +55,10 @@ class SiteField {
 
   /// It starts out zero.
   template <detail::ExecutionSpace Exec, int Dim>
-  SiteField(Exec const& exec, std::string const& label, Lattice<Dim> const& lattice, SiteFieldOptions const& options = {}) {
-    static_assert(detail::can_reach<Exec, MemorySpace>, "this execution space cannot zero the SiteField");
+  SiteField(Exec const& exec, std::string const& label, Lattice<Dim> const& lattice,
+            SiteFieldOptions const& options = {}) {
+    static_assert(detail::can_reach<Exec, MemorySpace>,
+                  "this execution space cannot zero the SiteField");
     // Planes an odd number of cache lines apart do not crowd into the same sets of a cache.
     constexpr std::int64_t per_line = sizeof(Scalar) < 128 ? 128 / sizeof(Scalar) : 1;
     std::int64_t const stride = ((lattice.size() + per_line - 1) / per_line | 1) * per_line;
@@ -97,14 +100,16 @@ class SiteField {
 
   /// For kernels. With a mode that writes, `parity` says which own sites they will write.
   template <Access How>
-  SiteView<detail::ConstIfReadOnly<How, T>, Scalar> view(AccessMode<How> /*mode*/, Parity parity = Parity::all) const {
+  SiteView<detail::ConstIfReadOnly<How, T>, Scalar> view(AccessMode<How> /*mode*/,
+                                                         Parity parity = Parity::all) const {
     if (How != Access::read_only) mark_changed(parity);
     return {storage().data.data(), storage().plane_stride};
   }
 
   /// Makes stale the halo sites of that parity, as after a write through an earlier view.
   void mark_changed(Parity parity = Parity::all) const {
-    if (storage().info) storage().info->fresh &= static_cast<detail::HaloParts>(~detail::parts_of(parity));
+    if (storage().info)
+      storage().info->fresh &= static_cast<detail::HaloParts>(~detail::parts_of(parity));
   }
 
   // One element of any size, from the host and in order on `exec`. Both wait for `exec`.
@@ -147,7 +152,9 @@ class SiteField {
     mark_changed();
   }
 
-  operator FieldRef() const { return detail::FieldAccess::make(storage().data.data(), storage().info); }
+  operator FieldRef() const {
+    return detail::FieldAccess::make(storage().data.data(), storage().info);
+  }
 
  private:
   struct Storage {
@@ -160,31 +167,43 @@ class SiteField {
 
   template <class Exec>
   static auto allocate(Exec const& exec, std::string const& label, std::int64_t stride) {
-    return Kokkos::View<Scalar**, Kokkos::LayoutLeft, Kokkos::Device<Exec, MemorySpace>>(Kokkos::view_alloc(exec, label), stride, planes);
+    return Kokkos::View<Scalar**, Kokkos::LayoutLeft, Kokkos::Device<Exec, MemorySpace>>(
+        Kokkos::view_alloc(exec, label), stride, planes);
   }
 
   template <int Dim, class View>
   void adopt(Lattice<Dim> const& lattice, View const& view, SiteFieldOptions const& options) {
-    auto shape = detail::shape_of_sites("selvage::SiteField \"" + view.label() + '"', lattice, detail::describe(view), planes, options.factors);
+    auto shape = detail::shape_of_sites("selvage::SiteField \"" + view.label() + '"', lattice,
+                                        detail::describe(view), planes, options.factors);
     storage_ = detail::UntilFinalize(std::make_shared<Storage>(Storage{
         view, static_cast<std::int64_t>(view.stride(1)), lattice.size(), lattice.sites(Parity::odd),
-        std::make_shared<detail::FieldInfo>(detail::FieldInfo{view.label(), detail::space_info<MemorySpace>(), std::move(shape)})}));
+        std::make_shared<detail::FieldInfo>(detail::FieldInfo{
+            view.label(), detail::space_info<MemorySpace>(), std::move(shape)})}));
   }
 
   template <detail::Move How, class Exec, class Buffer>
   void move(Exec const& exec, SiteList<MemorySpace> const& list, Buffer& values) const {
-    static_assert(detail::can_reach<Exec, MemorySpace>, "this execution space cannot reach the SiteField");
+    static_assert(detail::can_reach<Exec, MemorySpace>,
+                  "this execution space cannot reach the SiteField");
     detail::Sites const sites = list.summary();
     detail::SiteBuffer const buffer = detail::describe_buffer<T, Scalar, Exec, How>(values);
-    auto const refuse = [&](auto const&... parts) { detail::fail("selvage::SiteField \"", label(), "\": ", parts...); };
+    auto const refuse = [&](auto const&... parts) {
+      detail::fail("selvage::SiteField \"", label(), "\": ", parts...);
+    };
     if (sites.count > 0 && (sites.span.begin < 0 || sites.span.end > size()))
-      refuse("no site ", sites.span.begin < 0 ? sites.span.begin : sites.span.end - 1, " among ", size());
-    if (How == detail::Move::scatter && sites.repeated >= 0) refuse("a scatter lists site ", sites.repeated, " twice");
-    if (buffer.sites != sites.count) refuse(sites.count, " sites, but the buffer has ", buffer.sites);
+      refuse("no site ", sites.span.begin < 0 ? sites.span.begin : sites.span.end - 1, " among ",
+             size());
+    if (How == detail::Move::scatter && sites.repeated >= 0)
+      refuse("a scatter lists site ", sites.repeated, " twice");
+    if (buffer.sites != sites.count)
+      refuse(sites.count, " sites, but the buffer has ", buffer.sites);
     if (sites.count == 0) return;
     if (buffer.planes != planes) refuse(planes, " planes, but the buffer has ", buffer.planes);
-    if (buffer.on_host && !buffer.contiguous) refuse("a host buffer for a device must be contiguous");
-    detail::SiteMover<T, Scalar, How>{{storage().data.data(), storage().plane_stride}, sites, buffer}.run(exec);
+    if (buffer.on_host && !buffer.contiguous)
+      refuse("a host buffer for a device must be contiguous");
+    detail::SiteMover<T, Scalar, How>{
+        {storage().data.data(), storage().plane_stride}, sites, buffer}
+        .run(exec);
   }
 
   Storage const& storage() const {

@@ -42,7 +42,9 @@ class SiteList {
     std::ranges::sort(sorted);
     auto const twice = std::ranges::adjacent_find(sorted);
     auto table = detail::upload<MemorySpace>(exec, "selvage::SiteList", std::move(sites));
-    detail::Sites const summary{table.get(), std::ssize(sorted), {sorted.front(), sorted.back() + std::int64_t{1}},
+    detail::Sites const summary{table.get(),
+                                std::ssize(sorted),
+                                {sorted.front(), sorted.back() + std::int64_t{1}},
                                 twice != sorted.end() ? *twice : -1};
     storage_ = detail::UntilFinalize(std::make_shared<Storage>(Storage{summary, std::move(table)}));
   }

@@ -21,7 +21,8 @@ class SiteView {
   static constexpr int planes = sizeof(T) / sizeof(Scalar);
 
   SiteView() = default;
-  KOKKOS_FUNCTION SiteView(scalar_type* data, std::int64_t plane_stride) : data_(data), plane_stride_(plane_stride) {}
+  KOKKOS_FUNCTION SiteView(scalar_type* data, std::int64_t plane_stride)
+      : data_(data), plane_stride_(plane_stride) {}
 
   KOKKOS_FORCEINLINE_FUNCTION scalar_type& operator()(std::int64_t site, int plane) const {
     return data_[site + plane * plane_stride_];

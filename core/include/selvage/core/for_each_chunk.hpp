@@ -51,7 +51,8 @@ void launch_chunks(std::string_view label, Exec const& exec, List const& tags, d
   if (table.chunks == 0) return;
   if constexpr (is_blocking<Exec> && List::mapping == Mapping::rows) {
     // A lone thread gains nothing from a launch, unless a tool is there to see it.
-    if (tables.cost * effort < tiny_cost || (table.chunks == 1 && !Kokkos::Profiling::profileLibraryLoaded()))
+    if (tables.cost * effort < tiny_cost ||
+        (table.chunks == 1 && !Kokkos::Profiling::profileLibraryLoaded()))
       return table.run_chunks(0, table.chunks, Lane{}, body);
   }
   Kokkos::parallel_for(label_for_tools(label), chunk_policy(exec, table),

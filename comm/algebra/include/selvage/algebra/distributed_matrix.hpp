@@ -34,9 +34,11 @@ class DistributedMatrix {
   using memory_space = MemorySpace;
   using part_type = KokkosSparse::CrsMatrix<Scalar, int, typename MemorySpace::device_type>;
 
-  /// Collective. `rows` is a CrsMatrix of this rank's rows, with global columns of any integer type.
+  /// Collective. `rows` is a CrsMatrix of this rank's rows, with global columns of any integer
+  /// type.
   template <detail::ExecutionSpace Exec, class Rows>
-  DistributedMatrix(Exec const& exec, Communicator const& comm, Rows const& rows, DistributedMatrixOptions const& options = {})
+  DistributedMatrix(Exec const& exec, Communicator const& comm, Rows const& rows,
+                    DistributedMatrixOptions const& options = {})
       : DistributedMatrix(exec, comm, rows, options, download(exec, rows.graph.entries)) {}
 
   // What this rank owns of them, and their numbers on all ranks.
@@ -57,25 +59,30 @@ class DistributedMatrix {
   /// x and y hold this rank's own entries, with no room for ghosts. They are Views of rank 1 or 2,
   /// or Selvage's vectors. All ranks call it, and the local product runs while the ghosts travel.
   template <detail::ExecutionSpace Exec, detail::Operand X, detail::Operand Y>
-  void spmv(Exec const& exec, char const* mode, Scalar alpha, X const& x, Scalar beta, Y const& y) const {
+  void spmv(Exec const& exec, char const* mode, Scalar alpha, X const& x, Scalar beta,
+            Y const& y) const {
     std::string_view const letter = mode;
     if (letter.size() != 1 || std::string_view("NCTH").find(letter) == std::string_view::npos)
       detail::fail(call, "the mode is \"", mode, "\", but may only be N, C, T or H");
     bool const transposed = letter == "T" || letter == "H";
     auto const in = detail::view_of(exec, x, read_only);
-    auto const out = beta == Scalar(0) ? detail::view_of(exec, y, overwrite) : detail::view_of(exec, y, read_write);
+    auto const out = beta == Scalar(0) ? detail::view_of(exec, y, overwrite)
+                                       : detail::view_of(exec, y, read_write);
     check_operand("x", in, transposed ? rows() : columns(), in.extent(1));
     check_operand("y", out, transposed ? columns() : rows(), in.extent(1));
     if (in.size() > 0 && in.data() == out.data()) detail::fail(call, "x and y are the same vector");
 
     auto const ghosts = ghosts_like(exec, in);
     bool const has_ghosts = !ghost_columns_.empty();
-    if (transposed && has_ghosts) KokkosSparse::spmv(exec, mode, alpha, remote(), in, Scalar(0), ghosts);
+    if (transposed && has_ghosts)
+      KokkosSparse::spmv(exec, mode, alpha, remote(), in, Scalar(0), ghosts);
     // A sum touches y only when it finishes.
-    PendingExchange pending = transposed ? start(exec, Operation::sum, out, ghosts) : start(exec, Operation::fill, in, ghosts);
+    PendingExchange pending = transposed ? start(exec, Operation::sum, out, ghosts)
+                                         : start(exec, Operation::fill, in, ghosts);
     KokkosSparse::spmv(exec, mode, alpha, local(), in, beta, out);
     pending.finish();
-    if (!transposed && has_ghosts) KokkosSparse::spmv(exec, mode, alpha, remote(), ghosts, Scalar(1), out);
+    if (!transposed && has_ghosts)
+      KokkosSparse::spmv(exec, mode, alpha, remote(), ghosts, Scalar(1), out);
   }
 
   /// y = A x.
@@ -107,17 +114,21 @@ class DistributedMatrix {
     template <class Exec>
     part_type upload(Exec const& exec, std::string const& name, std::size_t width) const {
       auto const view = [&]<class T>(std::vector<T> const& from) {
-        Kokkos::View<T*, MemorySpace> const to(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "selvage::DistributedMatrix::" + name), from.size());
+        Kokkos::View<T*, MemorySpace> const to(
+            Kokkos::view_alloc(exec, Kokkos::WithoutInitializing,
+                               "selvage::DistributedMatrix::" + name),
+            from.size());
         copy_to_device(exec, std::span(to.data(), to.size()), from);
         return to;
       };
-      return part_type(name, static_cast<int>(starts.size()) - 1, static_cast<int>(width), values.size(), view(values), view(starts), view(columns));
+      return part_type(name, static_cast<int>(starts.size()) - 1, static_cast<int>(width),
+                       values.size(), view(values), view(starts), view(columns));
     }
   };
 
   template <class Exec, class Rows, class Ordinal>
-  DistributedMatrix(Exec const& exec, Communicator const& comm, Rows const& given, DistributedMatrixOptions const& options,
-                    std::vector<Ordinal> const& global)
+  DistributedMatrix(Exec const& exec, Communicator const& comm, Rows const& given,
+                    DistributedMatrixOptions const& options, std::vector<Ordinal> const& global)
       : rows_(comm, given.numRows()),
         columns_(comm, options.columns.value_or(given.numRows())),
         ghost_columns_(detail::ghost_columns_among<Ordinal>(comm, columns_, global)),
@@ -131,20 +142,27 @@ class DistributedMatrix {
       for (auto e = starts[row]; e < starts[row + 1]; ++e) {
         bool const is_own = global[e] >= own.begin && global[e] < own.end;
         Draft& draft = is_own ? near : far;
-        draft.columns.push_back(static_cast<int>(is_own ? global[e] - own.begin : std::ranges::lower_bound(ghost_columns_, global[e]) - ghost_columns_.begin()));
+        draft.columns.push_back(static_cast<int>(
+            is_own ? global[e] - own.begin
+                   : std::ranges::lower_bound(ghost_columns_, global[e]) - ghost_columns_.begin()));
         draft.values.push_back(values[e]);
       }
       near.starts.push_back(near.values.size());
       far.starts.push_back(far.values.size());
     }
-    parts_ = detail::UntilFinalize(std::make_shared<Parts>(Parts{near.upload(exec, "local", own.size()), far.upload(exec, "remote", ghost_columns_.size()),
-                                                                 {exec, "selvage::DistributedMatrix::ghosts"}}));
+    parts_ = detail::UntilFinalize(
+        std::make_shared<Parts>(Parts{near.upload(exec, "local", own.size()),
+                                      far.upload(exec, "remote", ghost_columns_.size()),
+                                      {exec, "selvage::DistributedMatrix::ghosts"}}));
   }
 
   template <class Exec, class View>
   static auto download(Exec const& exec, View const& view) {
     std::vector<typename View::non_const_value_type> values(view.size());
-    Kokkos::deep_copy(exec, Kokkos::View<typename View::non_const_value_type*, Kokkos::HostSpace>(values.data(), values.size()), view);
+    Kokkos::deep_copy(exec,
+                      Kokkos::View<typename View::non_const_value_type*, Kokkos::HostSpace>(
+                          values.data(), values.size()),
+                      view);
     exec.fence("selvage::DistributedMatrix::download");
     return values;
   }
@@ -156,9 +174,11 @@ class DistributedMatrix {
 
   template <class View>
   static void check_operand(char const* name, View const& view, Range own, std::size_t vectors) {
-    static_assert(std::is_same_v<typename View::non_const_value_type, Scalar>, "x and y have the matrix's scalar type");
+    static_assert(std::is_same_v<typename View::non_const_value_type, Scalar>,
+                  "x and y have the matrix's scalar type");
     if (view.extent_int(0) != own.size() || view.extent(1) != vectors)
-      detail::fail(call, name, " \"", view.label(), "\" is ", view.extent(0), " x ", view.extent(1), ", but on this rank must be ", own.size(), " x ", vectors);
+      detail::fail(call, name, " \"", view.label(), "\" is ", view.extent(0), " x ", view.extent(1),
+                   ", but on this rank must be ", own.size(), " x ", vectors);
   }
 
   template <class Exec, class View>
@@ -169,17 +189,22 @@ class DistributedMatrix {
     if constexpr (View::rank() == 1) {
       return flat;
     } else {
-      using Order = std::conditional_t<std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>, Kokkos::LayoutRight, Kokkos::LayoutLeft>;
+      using Order =
+          std::conditional_t<std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>,
+                             Kokkos::LayoutRight, Kokkos::LayoutLeft>;
       return Kokkos::View<Scalar**, Order, MemorySpace>(flat.data(), count, x.extent(1));
     }
   }
 
   // A fill only reads the owned entries, which may therefore be const.
   template <class Exec, class Owned, class Ghosts>
-  PendingExchange start(Exec const& exec, Operation operation, Owned const& owned, Ghosts const& ghosts) const {
-    Kokkos::View<typename Owned::non_const_data_type, typename Owned::array_layout, typename Owned::memory_space> const writable(
-        const_cast<Scalar*>(owned.data()), owned.layout());
-    return halo_.start_erased(detail::erase_type(exec), operation, std::array{halo_.described(writable), halo_.described(ghosts)}, true);
+  PendingExchange start(Exec const& exec, Operation operation, Owned const& owned,
+                        Ghosts const& ghosts) const {
+    Kokkos::View<typename Owned::non_const_data_type, typename Owned::array_layout,
+                 typename Owned::memory_space> const writable(const_cast<Scalar*>(owned.data()),
+                                                              owned.layout());
+    return halo_.start_erased(detail::erase_type(exec), operation,
+                              std::array{halo_.described(writable), halo_.described(ghosts)}, true);
   }
 
   detail::Shares rows_;
@@ -190,7 +215,8 @@ class DistributedMatrix {
 };
 
 template <class Exec, class Rows>
-DistributedMatrix(Exec const&, Communicator const&, Rows const&, DistributedMatrixOptions const& = {})
+DistributedMatrix(Exec const&, Communicator const&, Rows const&,
+                  DistributedMatrixOptions const& = {})
     -> DistributedMatrix<typename Rows::non_const_value_type, typename Exec::memory_space>;
 
 }  // namespace selvage

@@ -94,7 +94,7 @@ KOKKOS_FORCEINLINE_FUNCTION void with_types(Scalars scalars, Visit const& visit)
 
 /// Runs a part of a group's blocks on a host thread.
 void combine_rows(Addresses const& addresses, BlockCopy const* blocks, int count,
-                  Constant const* constants, Box<4> const& part);
+                  Constant const* constants, Box<4> const& share);
 
 /// The kernel of a stage in which some blocks add, scale or convert.
 template <Mapping How>

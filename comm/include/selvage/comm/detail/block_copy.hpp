@@ -69,12 +69,13 @@ struct BlockCopy {
   Action action;
   std::uint8_t to_field;
   std::uint8_t from_field;
-  std::uint8_t to_shift;
+  std::uint8_t to_shift : 4;
   std::uint8_t from_shift : 4;
   bool mirrored : 1;
   bool to_listed : 1;
   bool from_listed : 1;
-  bool follows : 1;  ///< it has the destination of the block before it, and must run after that
+  bool follows : 1;  ///< it must run after the block before it, and has the same destination…
+  bool uncut : 1;    ///< …unless their group is for one host thread to take whole
 
   KOKKOS_FUNCTION Box<4> box() const { return {{}, extents}; }
   bool is_listed() const { return to_listed || from_listed; }
@@ -86,10 +87,11 @@ struct BlockCopy {
 struct BlockGroup {
   int first;
   int count;
-  Point<4> extents;
+  Point<4> extents;  ///< one point, if the blocks are uncut
+  float cost;        ///< of a point
 
   KOKKOS_FUNCTION Box<4> box() const { return {{}, extents}; }
-  double weight() const { return 0.5 * count; }
+  double weight() const { return cost; }
 };
 
 }  // namespace selvage::detail

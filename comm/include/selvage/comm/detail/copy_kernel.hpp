@@ -56,8 +56,9 @@ struct Ends {
         from_list(block.from_listed ? addresses.indices + block.from_list + corner[1] : nullptr) {}
 
   KOKKOS_FORCEINLINE_FUNCTION RowPair row(BlockCopy const& block, int j, int k, int l) const {
-    return {to + offset_of({0, to_list ? to_list[j] : j, k, l}, 0, block.to_strides, false),
-            from + offset_of({0, from_list ? from_list[j] : j, k, l}, 0, block.from_strides, false)};
+    return {
+        to + offset_of({0, to_list ? to_list[j] : j, k, l}, 0, block.to_strides, false),
+        from + offset_of({0, from_list ? from_list[j] : j, k, l}, 0, block.from_strides, false)};
   }
 
  private:

@@ -33,14 +33,17 @@ class KokkosPackEngine final : public PackEngine {
       numbers.push_back({constant.real(), constant.imag()});
     if (numbers.size() == 1) numbers.clear();  // no block refers to the first
     std::size_t const index_bytes = program.indices.size() * sizeof(int);
-    auto const constants = upload<MemorySpace>(exec, "selvage::Exchange::constants", std::move(numbers));
-    auto const indices = upload<MemorySpace>(exec, "selvage::Exchange::indices", std::move(program.indices));
+    auto const constants =
+        upload<MemorySpace>(exec, "selvage::Exchange::constants", std::move(numbers));
+    auto const indices =
+        upload<MemorySpace>(exec, "selvage::Exchange::indices", std::move(program.indices));
 
     auto const stage = [&](char const* label, Launches& launches) {
       return Stage<Exec>(exec, label, std::move(launches), constants, indices);
     };
     std::vector<Stage<Exec>> sweeps;
-    for (Launches& sweep : program.sweeps) sweeps.push_back(stage("selvage::Exchange::sweep", sweep));
+    for (Launches& sweep : program.sweeps)
+      sweeps.push_back(stage("selvage::Exchange::sweep", sweep));
     return std::make_unique<KokkosPackEngine>(
         exec, Tables{std::move(sweeps), stage("selvage::Exchange::pack", program.pack),
                      stage("selvage::Exchange::copy", program.local),
@@ -140,7 +143,8 @@ class KokkosPackEngine final : public PackEngine {
 
 template <class Exec>
 Backend const& make_backend() {
-  static Backend const backend{Exec::name(), is_blocking<Exec>, reaches<Exec>, KokkosPackEngine<Exec>::make};
+  static Backend const backend{Exec::name(), is_blocking<Exec>, reaches<Exec>,
+                               KokkosPackEngine<Exec>::make};
   return backend;
 }
 

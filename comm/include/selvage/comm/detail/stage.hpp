@@ -17,8 +17,10 @@ namespace selvage::detail {
 /// Empty if all the blocks are plain copies.
 std::vector<BlockGroup> groups_of(std::span<BlockCopy const> blocks);
 
-/// Enters the first `fields_per_launch` fields.
-void set_fields(Addresses& addresses, std::span<FieldRef const> fields);
+/// Enters up to `fields_per_launch` fields. The rest of the table is left as it is, since clearing
+/// it would take as long as a small exchange's copies.
+void set_addresses(Addresses& addresses, std::span<FieldRef const> fields,
+                   MessageAddresses messages = {}, int const* indices = nullptr);
 
 /// The pack, the local copies or the unpack of a program, uploaded. Copies share the tables.
 template <class Exec>
@@ -44,16 +46,18 @@ class Stage {
     constexpr Mapping how = decltype(Launch::copies)::mapping;
     for (std::size_t l = 0; l < launches_.size(); ++l) {
       Launch const& launch = launches_[l];
-      auto const run_kernel = [&](auto const& tags, auto kernel) {
-        kernel.addresses.messages = messages;
-        kernel.addresses.indices = indices_.get();
-        set_fields(kernel.addresses, fields.subspan(l * fields_per_launch));
-        for_each_chunk(label_, exec, tags, kernel);
-      };
       if (launch.blocks) {
-        run_kernel(launch.groups, ArithmeticKernel<how>{{}, launch.blocks.get(), constants_.get()});
+        ArithmeticKernel<how> kernel;
+        kernel.blocks = launch.blocks.get();
+        kernel.constants = constants_.get();
+        set_addresses(kernel.addresses, fields.subspan(l * fields_per_launch), messages,
+                      indices_.get());
+        launch_chunks(label_, exec, launch.groups, effort, kernel);
       } else if (!launch.copies.empty()) {
-        run_kernel(launch.copies, CopyKernel<how>{});
+        CopyKernel<how> kernel;
+        set_addresses(kernel.addresses, fields.subspan(l * fields_per_launch), messages,
+                      indices_.get());
+        launch_chunks(label_, exec, launch.copies, effort, kernel);
       }
     }
   }
@@ -62,6 +66,9 @@ class Stage {
 
  private:
   using MemorySpace = typename Exec::memory_space;
+
+  // Other threads would first have to fetch the data, so more is done inline than a user's work is.
+  static constexpr double effort = 0.25;
 
   // Plain copies have a kernel to themselves, which needs fewer registers and one table less.
   struct Launch {

@@ -74,6 +74,7 @@ std::unique_ptr<Transport> make_transport(Route const& route);
 bool can_carry(Mailboxes const& mailboxes, int peer, std::int64_t bytes);
 
 /// Through shared memory. Null if there is nothing to move.
-std::unique_ptr<Transport> make_transport(Route const& route, std::shared_ptr<Mailboxes> const& mailboxes);
+std::unique_ptr<Transport> make_transport(Route const& route,
+                                          std::shared_ptr<Mailboxes> const& mailboxes);
 
 }  // namespace selvage::detail

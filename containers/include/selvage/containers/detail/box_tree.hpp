@@ -23,7 +23,9 @@ class BoxTree {
   /// Every box's index, near ones together.
   std::span<int const> order() const { return order_; }
 
-  std::size_t bytes() const { return order_.capacity() * sizeof(int) + bounds_.capacity() * sizeof(Box<Dim>); }
+  std::size_t bytes() const {
+    return order_.capacity() * sizeof(int) + bounds_.capacity() * sizeof(Box<Dim>);
+  }
 
  private:
   std::vector<int> order_;

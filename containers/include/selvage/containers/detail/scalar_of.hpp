@@ -58,8 +58,9 @@ struct ForKernels<std::complex<Real>> : std::type_identity<Kokkos::complex<Real>
 
 /// A struct of mixed members, or a class that hides them, is so many unsigned words.
 template <class T>
-using ScalarOf = typename ForKernels<typename decltype(
-    find_scalar<T, double, float, Kokkos::complex<double>, Kokkos::complex<float>, std::complex<double>,
-                std::complex<float>, int, long, long long, short, signed char>())::type>::type;
+using ScalarOf = typename ForKernels<
+    typename decltype(find_scalar<T, double, float, Kokkos::complex<double>, Kokkos::complex<float>,
+                                  std::complex<double>, std::complex<float>, int, long, long long,
+                                  short, signed char>())::type>::type;
 
 }  // namespace selvage::detail

@@ -33,7 +33,8 @@ template <class T, class Scalar, class Exec, Move How, class Buffer>
 SiteBuffer describe_buffer(Buffer& buffer) {
   constexpr std::int64_t planes = SiteView<T, Scalar>::planes;
   auto const bytes = [](auto* data) {
-    static_assert(How == Move::scatter || !std::is_const_v<std::remove_pointer_t<decltype(data)>>, "a gather's buffer is const");
+    static_assert(How == Move::scatter || !std::is_const_v<std::remove_pointer_t<decltype(data)>>,
+                  "a gather's buffer is const");
     return static_cast<std::byte*>(const_cast<void*>(static_cast<void const*>(data)));
   };
   using Plain = std::remove_const_t<Buffer>;
@@ -41,15 +42,31 @@ SiteBuffer describe_buffer(Buffer& buffer) {
     using Value = typename Plain::non_const_value_type;
     using Space = typename Plain::memory_space;
     constexpr bool of_planes = Plain::rank() == 2;
-    static_assert(of_planes ? std::is_same_v<Value, Scalar> : Plain::rank() == 1 && std::is_same_v<Value, T>,
-                  "a buffer is a View<T*>, or a View<scalar_type**> by site and plane");
-    static_assert(can_reach<Exec, Space> || can_reach<Kokkos::HostSpace, Space>, "this execution space cannot reach the buffer");
-    auto const stride = [&](int index) { return static_cast<std::int64_t>(buffer.stride(index) * sizeof(Value)); };
-    return {bytes(buffer.data()), buffer.extent_int(0), of_planes ? buffer.extent_int(1) : planes, stride(0),
-            of_planes ? stride(1) : std::int64_t{sizeof(Scalar)}, buffer.span() == buffer.size(), !can_reach<Exec, Space>};
+    static_assert(
+        of_planes ? std::is_same_v<Value, Scalar> : Plain::rank() == 1 && std::is_same_v<Value, T>,
+        "a buffer is a View<T*>, or a View<scalar_type**> by site and plane");
+    static_assert(can_reach<Exec, Space> || can_reach<Kokkos::HostSpace, Space>,
+                  "this execution space cannot reach the buffer");
+    auto const stride = [&](int index) {
+      return static_cast<std::int64_t>(buffer.stride(index) * sizeof(Value));
+    };
+    return {bytes(buffer.data()),
+            buffer.extent_int(0),
+            of_planes ? buffer.extent_int(1) : planes,
+            stride(0),
+            of_planes ? stride(1) : std::int64_t{sizeof(Scalar)},
+            buffer.span() == buffer.size(),
+            !can_reach<Exec, Space>};
   } else {
-    static_assert(std::is_same_v<std::ranges::range_value_t<Plain>, T>, "a host range holds the field's own type");
-    return {bytes(std::ranges::data(buffer)), std::ranges::ssize(buffer), planes, sizeof(T), sizeof(Scalar), true, true};
+    static_assert(std::is_same_v<std::ranges::range_value_t<Plain>, T>,
+                  "a host range holds the field's own type");
+    return {bytes(std::ranges::data(buffer)),
+            std::ranges::ssize(buffer),
+            planes,
+            sizeof(T),
+            sizeof(Scalar),
+            true,
+            true};
   }
 }
 
@@ -89,7 +106,9 @@ struct SiteMover {
  private:
   template <class Exec>
   void launch(Exec const& exec) const {
-    launch_range(How == Move::scatter ? "selvage::SiteField::scatter" : "selvage::SiteField::gather", exec, sites.count, field.planes, *this);
+    launch_range(
+        How == Move::scatter ? "selvage::SiteField::scatter" : "selvage::SiteField::gather", exec,
+        sites.count, field.planes, *this);
   }
 };
 

@@ -11,7 +11,8 @@ namespace selvage::detail {
 
 /// Calls `body(i)` from 0 up to `count`. `effort` is as for `launch_chunks`.
 template <class Exec, class Body>
-void launch_range(char const* label, Exec const& exec, std::int64_t count, double effort, Body const& body) {
+void launch_range(char const* label, Exec const& exec, std::int64_t count, double effort,
+                  Body const& body) {
   if (count == 0) return;
   if (is_blocking<Exec> && static_cast<double>(count) * effort < tiny_cost) {
     for (std::int64_t i = 0; i < count; ++i) body(i);

@@ -16,7 +16,8 @@ namespace selvage::detail {
 class Shares {
  public:
   /// Collective.
-  Shares(Communicator const& comm, std::int64_t own) : starts_(comm.all_gather(std::array{own})), rank_(comm.rank()) {
+  Shares(Communicator const& comm, std::int64_t own)
+      : starts_(comm.all_gather(std::array{own})), rank_(comm.rank()) {
     starts_.push_back(0);
     std::exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), std::int64_t{0});
   }
@@ -36,13 +37,15 @@ class Shares {
 
 /// The columns that are another rank's, in rising order. Throws on every rank if one is nobody's.
 template <class Ordinal>
-std::vector<std::int64_t> ghost_columns_among(Communicator const& comm, Shares const& shares, std::span<Ordinal const> columns) {
+std::vector<std::int64_t> ghost_columns_among(Communicator const& comm, Shares const& shares,
+                                              std::span<Ordinal const> columns) {
   std::vector<std::int64_t> ghosts;
   on_all_or_none(comm, [&] {
     Range const own = shares.own();
     for (auto const column : columns) {
       if (column < 0 || column >= shares.total())
-        fail("selvage::DistributedMatrix: rank ", comm.rank(), " has an entry in column ", column, " of ", shares.total());
+        fail("selvage::DistributedMatrix: rank ", comm.rank(), " has an entry in column ", column,
+             " of ", shares.total());
       if (column < own.begin || column >= own.end) ghosts.push_back(column);
     }
     std::ranges::sort(ghosts);
@@ -51,7 +54,9 @@ std::vector<std::int64_t> ghost_columns_among(Communicator const& comm, Shares c
   return ghosts;
 }
 
-inline IndexHalo halo_of_columns(Communicator const& comm, Shares const& shares, std::span<std::int64_t const> ghosts, MessageOptions const& options) {
+inline IndexHalo halo_of_columns(Communicator const& comm, Shares const& shares,
+                                 std::span<std::int64_t const> ghosts,
+                                 MessageOptions const& options) {
   std::vector<RemoteIndex> wanted;
   wanted.reserve(ghosts.size());
   for (std::int64_t const column : ghosts) wanted.push_back(shares.locate(column));
