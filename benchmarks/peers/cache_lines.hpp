@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bench.hpp"
+#include "selvage_halo/check.hpp"
 
 #include <selvage/comm.hpp>
 
@@ -23,8 +24,8 @@ inline Task touch_cache_lines(Pattern<3> const& pattern, std::span<BoxView<doubl
     if (pattern.source_layout().owner(id) != pattern.rank()) return;
     auto const view = field[pattern.source_layout().slot(id)];
     for (int c = 0; c < view.components(); ++c) {
-      for_each_cell(region.face({0, Side::low}), {}, [&](int i, int j, int k) {
-        std::int64_t const first = &view(i, j, k, c) - data;
+      tool::for_each_point(region.face({0, Side::low}), [&](Point<3> const& start) {
+        std::int64_t const first = &view(start, c) - data;
         for (auto line = first / per_line; line * per_line < first + region.extent(0); ++line)
           touched[line] = true;
       });

@@ -26,10 +26,11 @@ void report_overlap(Bench const& bench, int n, double lateness) {
   }
   auto const work = [&](PendingExchange* pending) {
     for (auto const& slice : interior) {
-      parallel_for("stencil", exec, slice, [](int i, int j, int k, PairTag<double, 3> const& t) {
-        t.to(i, j, k) = t.from(i - 2, j, k) + t.from(i + 2, j, k) + t.from(i, j - 2, k) +
-                        t.from(i, j + 2, k) + t.from(i, j, k - 2) + t.from(i, j, k + 2);
-      });
+      parallel_for(
+          "stencil", exec, slice, KOKKOS_LAMBDA(int i, int j, int k, PairTag<double, 3> const& t) {
+            t.to(i, j, k) = t.from(i - 2, j, k) + t.from(i + 2, j, k) + t.from(i, j - 2, k) +
+                            t.from(i, j + 2, k) + t.from(i, j, k - 2) + t.from(i, j, k + 2);
+          });
       if (pending != nullptr) pending->test();
     }
   };

@@ -36,13 +36,15 @@ class Operands {
   Case axpy(std::string const& name) const {
     auto const tagged = [this] {
       if (components_ == 1)
-        return parallel_for("axpy", exec_, tags_, [](int i, int j, int k, AxpyTag const& t) {
-          t.to(i, j, k) += scale * t.from(i, j, k);
-        });
-      parallel_for("axpy", exec_, tags_, components_,
-                   [](int i, int j, int k, int c, AxpyTag const& t) {
-                     t.to(i, j, k, c) += scale * t.from(i, j, k, c);
-                   });
+        return parallel_for(
+            "axpy", exec_, tags_, KOKKOS_LAMBDA(int i, int j, int k, AxpyTag const& t) {
+              t.to(i, j, k) += scale * t.from(i, j, k);
+            });
+      parallel_for(
+          "axpy", exec_, tags_, components_,
+          KOKKOS_LAMBDA(int i, int j, int k, int c, AxpyTag const& t) {
+            t.to(i, j, k, c) += scale * t.from(i, j, k, c);
+          });
     };
     auto const box_by_box = [this] {
       for (AxpyTag const& t : boxes_)
@@ -63,7 +65,7 @@ class Operands {
     auto const tagged = [this, &total] {
       parallel_reduce(
           "sum", exec_, tags_, components_,
-          [](int i, int j, int k, int c, AxpyTag const& t, double& part) {
+          KOKKOS_LAMBDA(int i, int j, int k, int c, AxpyTag const& t, double& part) {
             part += t.from(i, j, k, c);
           },
           total);

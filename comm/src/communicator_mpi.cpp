@@ -141,6 +141,7 @@ MessageTag::MessageTag(Communicator const& comm) : comm_(comm) {
 }
 
 MessageTag::~MessageTag() {
+  if (spoilt_) return;
   constexpr int bits = Communicator::State::word_bits;
   comm_.state_->tags_in_use[value_ / bits] &= ~(std::uint64_t{1} << value_ % bits);
 }

@@ -31,6 +31,8 @@ Exchanger::Exchanger(Communicator const& comm, char const* call, std::string con
 }
 
 PendingExchange Exchanger::start(ExecRef exec, Job const& job, Fields fields) {
+  if (link_.tag->is_spoilt())
+    fail(call_, ": an earlier error left its ranks out of step; make a new one");
   auto& channels = plan_for(exec, job, fields).channels;
   auto idle = std::ranges::find_if(channels, [](auto const& held) { return !held.get()->busy(); });
   if (idle == channels.end()) idle = channels.emplace(idle, channels[0].get()->twin(exec.instance));

@@ -41,7 +41,10 @@ class IndexCompiler {
     for (auto const [owned, ghosts, first_ghost] : transfers) {
       check_scalars(fields[owned], recipe);
       FieldShape const& shape = shape_in(fields[owned]);
-      Flow flow{all_of(ghosts, first_ghost), all_of(owned, 0), loops_of(shape.entries)};
+      // The strides of a View with no entries do not tell its order.
+      bool const owns_none = shape.entries.extents[shape.entries.along] == 0;
+      Flow flow{all_of(ghosts, first_ghost), all_of(owned, 0),
+                loops_of(shape_in(fields[owns_none ? ghosts : owned]).entries)};
       if (combines()) std::swap(flow.to, flow.from);
       program_.description += " [";
       for (int const index : flow.loops.order)

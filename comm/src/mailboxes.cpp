@@ -113,6 +113,7 @@ bool Mailboxes::has_arrived(Arrival& arrival, std::span<std::byte> room) {
       __builtin_prefetch(arrival.data + at, 1);
     return true;
   }
+  require_mpi("selvage::PendingExchange");
   if (arrival.request == MPI_REQUEST_NULL)
     check_mpi("MPI_Irecv",
               MPI_Irecv(room.data(), static_cast<int>(room.size()), MPI_BYTE, arrival.member,
@@ -129,7 +130,8 @@ bool Mailboxes::has_arrived(Arrival& arrival, std::span<std::byte> room) {
 void Mailboxes::release(Arrival& arrival) {
   if (arrival.request != MPI_REQUEST_NULL && mpi_is_running())
     MPI_Wait(&arrival.request, MPI_STATUS_IGNORE);
-  if (arrival.note != nullptr) {
+  // One that was given up on stays unread, so that its buffer stays too.
+  if (arrival.data != nullptr) {
     // Few spare ones, or a rank that receives more than it sends would collect them all.
     auto& spare = free_buffers_[size_class_of(arrival.note->bytes)];
     bool const keeps =
@@ -155,7 +157,9 @@ bool Mailboxes::take_shared(Buffer& buffer) {
     return true;
   }
   std::size_t const bytes = std::size_t{1} << buffer.size_class;
-  if (bytes > memory_->slice_bytes() - used_bytes_) return false;
+  if (bytes > memory_->slice_bytes() - used_bytes_ ||
+      !NodeMemory::commit(memory_->slice(own_) + used_bytes_, bytes))
+    return false;
   buffer.data = memory_->slice(own_) + std::exchange(used_bytes_, used_bytes_ + bytes);
   return true;
 }

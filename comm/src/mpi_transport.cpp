@@ -73,6 +73,7 @@ class MpiTransport final : public Transport {
   void release() override {
     for (Part& part : parts_) {
       if (!std::exchange(part.active, false) || !mpi_is_running()) continue;
+      tag_->spoil();
       if (part.receives) {
         MPI_Cancel(&part.request);
         MPI_Wait(&part.request, MPI_STATUS_IGNORE);

@@ -14,6 +14,7 @@
 #endif
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdint>
 
 namespace selvage::detail {
@@ -94,6 +95,16 @@ std::unique_ptr<NodeMemory> NodeMemory::open(Communicator const& comm, std::size
   memory->slice_bytes_ = (static_cast<std::size_t>(mebibytes) << 20U) + extra_bytes;
   memory->join_group(comm, members);
   return memory->members() > 1 && memory->map_together() ? std::move(memory) : nullptr;
+}
+
+bool NodeMemory::commit([[maybe_unused]] std::byte* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+  std::size_t const into_page = reinterpret_cast<std::uintptr_t>(data) % sysconf(_SC_PAGESIZE);
+  // A kernel before 5.14 does not know the request.
+  return madvise(data - into_page, bytes + into_page, MADV_POPULATE_WRITE) == 0 || errno == EINVAL;
+#else
+  return true;
+#endif
 }
 
 NodeMemory::~NodeMemory() {

@@ -33,6 +33,10 @@ class NodeMemory {
   std::byte* slice(int member) const { return base_ + member * slice_bytes_; }
   std::size_t slice_bytes() const { return slice_bytes_; }
 
+  /// Takes the pages of a part now. False if there are none, when touching it would end the
+  /// process.
+  static bool commit(std::byte* data, std::size_t bytes);
+
  private:
   void join_group(Communicator const& comm, int most_members);
   bool map_together();

@@ -60,8 +60,9 @@ class SharedTransport final : public Transport {
     if (is_done()) return true;
     require_mpi("selvage::PendingExchange");
     int found = 0;
-    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, mailboxes_->memory().group(), &found,
-               MPI_STATUS_IGNORE);
+    // A probe that finds a message need not drive MPI, and none comes from this rank.
+    NodeMemory const& memory = mailboxes_->memory();
+    MPI_Iprobe(memory.own_member(), 0, memory.group(), &found, MPI_STATUS_IGNORE);
     std::this_thread::yield();
     return false;
   }
@@ -87,7 +88,10 @@ class SharedTransport final : public Transport {
   void release() override {
     if (!std::exchange(in_flight_, false)) return;
     auto const lock = mailboxes_->lock();
-    for (Receive& receive : receives_) mailboxes_->release(receive.arrival);
+    for (Receive& receive : receives_) {
+      if (receive.arrival.data == nullptr) tag_->spoil();
+      mailboxes_->release(receive.arrival);
+    }
   }
 
  private:

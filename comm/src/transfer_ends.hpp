@@ -108,7 +108,8 @@ class TransferEnds {
     Box<Dim> const whole = pattern.source_layout().box(copy.source).grow(*ghosts_);
     bool has_gaps = false;
     for (int const loop : order) {
-      if (has_gaps && each[loop] > 1) return false;
+      if (each[loop] == 1) continue;  // the two ends may not agree on where it stands
+      if (has_gaps) return false;
       has_gaps |= loop < Dim && each[loop] < whole.extent(loop);
     }
     return true;

@@ -35,6 +35,7 @@ FieldShape shape_of_sites(std::string const& subject, Lattice<Dim> const& lattic
          " sites x ", planes, " planes");
   if (lattice.size() > 0 && view.strides[0] != 1)
     fail(subject, " has stride ", view.strides[0], " along its sites, not 1; make it LayoutLeft");
+  if (planes > 1 && view.strides[1] < lattice.size()) fail(subject, " has planes that overlap");
   FieldShape shape = shape_along(subject, view, 0);
   shape.boxes_hash = lattice.hash();
   set_exchange_options<Dim>(shape, subject, planes, {}, factors);

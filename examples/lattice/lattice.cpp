@@ -24,6 +24,15 @@ using Links = std::array<selvage::SiteField<Matrix>, 4>;
 constexpr double mass = 0.1;
 constexpr int time_axis = 3;
 
+// Not a lambda, since nvcc does not let one capture another.
+template <class T, class Value>
+struct Setter {
+  selvage::SiteView<T> view;
+  Value value;
+
+  KOKKOS_FUNCTION void operator()(int x) const { view.set(x, value(x)); }
+};
+
 class Staggered {
  public:
   Staggered(selvage::Communicator const& comm, selvage::Box<4> const& domain)
@@ -83,8 +92,8 @@ class Staggered {
   /// Sets each own site to `value(site)`.
   template <class T, class Value>
   void set(selvage::SiteField<T> const& field, Value const& value) const {
-    auto const view = field.view(selvage::overwrite);
-    Kokkos::parallel_for("set", over(Parity::all), KOKKOS_LAMBDA(int x) { view.set(x, value(x)); });
+    Kokkos::parallel_for("set", over(Parity::all),
+                         Setter<T, Value>{field.view(selvage::overwrite), value});
   }
 
   /// Over the even sites of all ranks. It is not small if anything is NaN.

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154,SC2034 # the variables are those of project.sh
 
-# compile_for_device BACKEND MACRO...: compiles `targets`, with `options`, against a host build of Kokkos whose
-# configuration headers are shadowed by copies that turn on BACKEND.
+# compile_for_device BACKEND MACRO...: compiles the targets in `wanted`, with `options`, against
+# a host build of Kokkos whose configuration headers are shadowed by copies that turn on BACKEND.
 compile_for_device() {
   local backend=$1 shadow=$root/build/kokkos-$1 config part
   shift
@@ -21,5 +21,5 @@ compile_for_device() {
   variant=$backend
   configure unlinked "${options[@]}" \
     "-DCMAKE_CXX_COMPILER_LAUNCHER=$root/scripts/lib/device_compiler.sh;$backend;$shadow"
-  compile "$targets" -k 0
+  compile "$wanted" -k 0
 }

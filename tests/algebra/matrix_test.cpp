@@ -99,6 +99,21 @@ TEST(Algebra, TakesComplexNumbersAndSeveralVectors) {
       Complex(0, world().size()));
 }
 
+TEST(Algebra, MultipliesSeveralVectorsWhereARankOwnsNoColumn) {
+  DefaultExec const exec;
+  int const rank = world().rank();
+  std::vector<cg::Entry> const row{{rank, 0, 1}, {rank, 1, 10}};
+  auto const rows = cg::crs_rows(exec, {rank, rank + 1}, 2, row);
+  EXPECT_ERROR(DistributedMatrix(exec, world(), rows, {.columns = rank == 0 ? -1 : 2}),
+               "owns -1 columns");
+  DistributedMatrix const a(exec, world(), rows, {.columns = rank == 0 ? 2 : 0});
+  auto const x = upload(exec, std::vector<double>{1, 2, 3, 4});
+  auto const y = upload(exec, std::vector<double>(2));
+  using Block = Kokkos::View<double**, Kokkos::LayoutLeft>;
+  a.multiply(exec, Block(x.data(), a.columns().size(), 2), Block(y.data(), 1, 2));
+  EXPECT_THAT(download(exec, y), testing::ElementsAre(21, 43));
+}
+
 TEST(Algebra, TakesSelvagesVectorsWithNoCopy) {
   DefaultExec const exec;
   auto const a = shift_matrix(2.0);

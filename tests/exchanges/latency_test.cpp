@@ -46,6 +46,28 @@ TEST(Latency, OnADeviceIsALaunchAStageAndOneFenceForAnyBoxesAndFields) {
                 512);
 }
 
+TEST(Latency, AGraphReplaysAPackAndAnUnpack) {
+  auto const exec = MockDevice::on_new_stream();
+  Halo const halo(world(), Layout<1>({{0}, {2}}, {{{0}, {2}}}, {0}, world().size(), periodic),
+                  {.ghosts = 1});
+  if (world().rank() != 0) return;
+  auto const u = upload(exec, std::vector{0, 0, 0, 0});
+  auto const v = upload(exec, std::vector{0, 0, 0, 0});
+  Packer const packer = halo.packer(exec, Operation::fill, v);
+  int calls = 0;
+  Graph<int> graph(exec, "step", [&](MockDevice const& on, int const* step) {
+    ++calls;
+    on.enqueue([=] { u(1) = v(2) = *step; });
+    halo.fill(on, u);
+    packer.pack(on, {}, Location::device);
+    packer.unpack(on, {}, Location::device);
+  });
+  for (int step = 1; step <= 5; ++step) graph.replay(exec, step);
+  EXPECT_EQ(calls, 2);
+  EXPECT_THAT(download(exec, u), testing::ElementsAre(0, 5, 0, 5));
+  EXPECT_THAT(download(exec, v), testing::ElementsAre(5, 0, 5, 0));
+}
+
 TEST(Latency, SweepsAgreeWithTheReferenceOnEverySplit) {
   for (int seed = 0; seed < 24; ++seed) {
     Random random(seed);
@@ -81,6 +103,18 @@ TEST(Latency, AContiguousFaceIsSentFromItsField) {
       EXPECT_EQ(from_field, seed == 0 && world().size() > 1);
     }
   }
+}
+
+TEST(Latency, BothEndsCutAMessageAlikeThoughOneBoxIsThin) {
+  if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
+  Layout<3> const layout({{}, {8, 4096, 4}}, {{{}, {4, 4096, 1}}, {{4, 0, 0}, {8, 4096, 4}}},
+                         {0, 1}, 2, open);
+  Halo const halo(world(), layout, {.ghosts = {1, 0, 0}, .messages = {.shared_memory = false}});
+  Kokkos::View<double***, Kokkos::HostSpace> const u("u", 6, 4096,
+                                                     layout.box(world().rank()).extent(2));
+  u(1, 4095, 0) = u(4, 4095, 0) = 1 + world().rank();
+  halo.fill(HostExec{}, u);
+  EXPECT_EQ(u(world().rank() == 0 ? 5 : 0, 4095, 0), 2 - world().rank());
 }
 
 TEST(Latency, UnlikeMessagesInPartsAreAnErrorAndNoHang) {

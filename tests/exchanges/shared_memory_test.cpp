@@ -93,6 +93,26 @@ TEST(SharedMemory, OverflowsWithoutWaitingForThePeer) {
   EXPECT_EQ(ring.checked_fill().single_sends, 0);
 }
 
+// Over TCP, rank 1 gets the large one only if rank 0 drives MPI while it waits for the small one.
+TEST(SharedMemory, DrivesMpiWhileItWaits) {
+  if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
+  Ring const ring(30'000, "1");
+  auto const small = ring.halo.only({.width = 1});
+  auto flag = ring.field(9);
+  auto const fill_small = [&] {
+    small.fill(HostExec{}, Buffer<int, HostExec>(flag.data(), flag.size()));
+  };
+  fill_small();
+  std::vector<std::vector<int>> fields(5, ring.field(1));
+  std::vector<PendingExchange> pending;
+  pending.reserve(fields.size());
+  for (auto& field : fields) pending.push_back(ring.start(field));
+  if (world().rank() == 1) pending.clear();
+  fill_small();
+  pending.clear();
+  EXPECT_THAT(fields.back(), testing::Each(1));
+}
+
 TEST(SharedMemory, HoldsBackARankThatOnlySends) {
   Variable const room("SELVAGE_SHARED_MIB", "1");
   constexpr int cells = 4000;

@@ -165,6 +165,7 @@ TEST(Checking, ShowsBothRanksExchangesAndWhoIsLate) {
   Halo const one_way(world(), split(Box<1>{{0}, {4}}, 2, open), {.ghosts = {{0}, {1}}});
   if (first) {
     EXPECT_ERROR(one_way.fill(DefaultExec{}, u), "rank 0 has waited 0.05 s to receive from rank 1");
+    EXPECT_ERROR(one_way.fill(DefaultExec{}, u), "out of step");
   }
   world().barrier();
 }

@@ -125,6 +125,14 @@ TYPED_TEST(SiteFields, GatherAndScatterThroughEveryKindOfBuffer) {
                                     {9, 4.5}}));
 }
 
+TEST(SiteField, ClonesOnePlaneWhateverItsStride) {
+  DefaultExec const exec;
+  SiteField<double> const field(line_of(1000),
+                                Kokkos::View<double**, Kokkos::LayoutRight>("one", 1002, 1));
+  field.set(exec, 999, 7);
+  EXPECT_EQ(field.clone(exec).get(exec, 999), 7);
+}
+
 TEST(SiteField, NamesAMisuse) {
   DefaultExec const exec;
   SiteField<Pair> const field(exec, "psi", line_of(4));

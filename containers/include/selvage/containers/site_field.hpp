@@ -36,7 +36,8 @@ FieldShape shape_of_sites(std::string const& subject, Lattice<Dim> const& lattic
 /// A T for each site of a lattice and its halo, as a structure of arrays over T's scalar type.
 ///
 /// That is found for any plain struct of one kind of number. Like a View, a const field has
-/// writable data. Whatever may write makes halos stale, for `LatticeHalo::refresh`.
+/// writable data. Whatever may write makes halos stale, for `LatticeHalo::refresh`. That must be
+/// alike on all ranks, so where only some `set` or `scatter`, all call `mark_changed()`.
 template <class T, class MemorySpace = Kokkos::DefaultExecutionSpace::memory_space,
           class Scalar = detail::ScalarOf<T>>
 class SiteField {
@@ -175,10 +176,11 @@ class SiteField {
   void adopt(Lattice<Dim> const& lattice, View const& view, SiteFieldOptions const& options) {
     auto shape = detail::shape_of_sites("selvage::SiteField \"" + view.label() + '"', lattice,
                                         detail::describe(view), planes, options.factors);
-    storage_ = detail::UntilFinalize(std::make_shared<Storage>(Storage{
-        view, static_cast<std::int64_t>(view.stride(1)), lattice.size(), lattice.sites(Parity::odd),
-        std::make_shared<detail::FieldInfo>(detail::FieldInfo{
-            view.label(), detail::space_info<MemorySpace>(), std::move(shape)})}));
+    storage_ = detail::UntilFinalize(std::make_shared<Storage>(
+        Storage{view, static_cast<std::int64_t>(planes == 1 ? view.extent(0) : view.stride(1)),
+                lattice.size(), lattice.sites(Parity::odd),
+                std::make_shared<detail::FieldInfo>(detail::FieldInfo{
+                    view.label(), detail::space_info<MemorySpace>(), std::move(shape)})}));
   }
 
   template <detail::Move How, class Exec, class Buffer>

@@ -24,9 +24,14 @@ class MessageTag {
   Communicator const& communicator() const { return comm_; }
   int value() const { return value_; }
 
+  /// After a message was given up on, which may still come. The tag is then never given back.
+  void spoil() const { spoilt_ = true; }
+  bool is_spoilt() const { return spoilt_; }
+
  private:
   Communicator comm_;
   int value_ = 0;
+  mutable bool spoilt_ = false;
 };
 
 /// A transport reads where the bytes are at each start, and may point them at memory of its own.

@@ -18,6 +18,9 @@ class Shares {
   /// Collective.
   Shares(Communicator const& comm, std::int64_t own)
       : starts_(comm.all_gather(std::array{own})), rank_(comm.rank()) {
+    if (auto const least = std::ranges::min_element(starts_); *least < 0)
+      fail("selvage::DistributedMatrix: rank ", least - starts_.begin(), " says that it owns ",
+           *least, " columns");
     starts_.push_back(0);
     std::exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), std::int64_t{0});
   }
