@@ -68,10 +68,16 @@ void AmrexField::sum_boundary() const { state_->data.SumBoundary(state_->periodi
 
 std::int64_t AmrexField::plan() const {
   amrex::MultiFab const& data = state_->data;
-  data.flushFB();
+  // What getFB builds when its cache has none.
+#if AMREX_RELEASE_NUMBER < 260100
+  amrex::FabArrayBase::FB const plan(data, data.nGrowVect(), false, state_->periodicity, false,
+                                     false, false);
+#else
+  amrex::FabArrayBase::FB const plan(data, data.nGrowVect(), false, state_->periodicity, false,
+                                     false, false, amrex::IntVect(-1));
+#endif
   std::int64_t cells = 0;
-  for (auto const& tag : *data.getFB(data.nGrowVect(), state_->periodicity).m_LocTags)
-    cells += tag.dbox.numPts();
+  for (auto const& tag : *plan.m_LocTags) cells += tag.dbox.numPts();
   return cells;
 }
 

@@ -17,6 +17,7 @@ namespace {
 
 bool is_root() { return Communicator::world().rank() == 0; }
 
+// NOLINTNEXTLINE(readability-static-accessed-through-instance): it is static only on Serial
 int threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
 
 std::string table_row(std::array<std::string, 7> const& cells) {
@@ -121,7 +122,7 @@ void require_right(bool right, std::string const& name, std::string const& way) 
 }
 
 std::optional<std::string> reference_file(std::string const& name) {
-  std::string const path = SELVAGE_REFERENCE_DATA "/" + name;
+  std::string path = SELVAGE_REFERENCE_DATA "/" + name;
   if (Communicator::world().min(std::filesystem::exists(path))) return path;
   Bench::skip(name, "there is no " + path);
   return std::nullopt;

@@ -74,11 +74,12 @@ bool is_filled_by(Exec const& exec, Cube const& cube, Task const& fill) {
   Kokkos::parallel_reduce(
       Kokkos::RangePolicy<Exec>(exec, 0, cube.u.extent_int(0) * each),
       KOKKOS_LAMBDA(int i, int& count) {
+        int const box = i / each;
         Point<3> const ghost = cube.shell(i % each);
-        count += cube.at(i / each, ghost) !=
-                         static_cast<double>(&cube.source_of(i / each, ghost) - cube.u.data())
-                     ? 1
-                     : 0;
+        count +=
+            cube.at(box, ghost) != static_cast<double>(&cube.source_of(box, ghost) - cube.u.data())
+                ? 1
+                : 0;
       },
       wrong);
   return wrong == 0;

@@ -9,7 +9,7 @@
 namespace selvage::bench {
 namespace {
 
-constexpr int edge = 32;
+constexpr int box_edge = 32;
 constexpr int boxes_per_rank = 10;
 constexpr HaloOptions<3> scale_options{.ghosts = 2};
 
@@ -18,9 +18,9 @@ constexpr double seconds_per_message = 2e-6;
 constexpr double bytes_per_second = 10e9;
 
 void report_scale(Bench const& bench, Point<3> const& boxes) {
-  Box<3> const domain = Box<3>{{}, boxes}.refine(edge);
+  Box<3> const domain = Box<3>{{}, boxes}.refine(box_edge);
   int const ranks = boxes[0] * boxes[1] * boxes[2] / boxes_per_rank;
-  auto const make_layout = [&] { return tile(domain, edge, ranks, periodic); };
+  auto const make_layout = [&] { return tile(domain, box_edge, ranks, periodic); };
   Layout<3> const layout = make_layout();
 
   std::size_t most_messages = 0;
@@ -56,7 +56,7 @@ void report_scale(Bench const& bench, Point<3> const& boxes) {
 
 void report_growth(Bench const& bench) {
   auto const plan_for = [](Point<3> const& boxes) -> tool::TimedTask {
-    return {[layout = tile(Box<3>{{}, boxes}.refine(edge), edge, 1, periodic)] {
+    return {[layout = tile(Box<3>{{}, boxes}.refine(box_edge), box_edge, 1, periodic)] {
       Pattern<3>::halo(layout, 0, scale_options);
     }};
   };

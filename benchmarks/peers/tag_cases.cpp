@@ -13,7 +13,7 @@ namespace {
 using AxpyTag = PairTag<double, 3>;
 
 // Small whole numbers and a power of two, so that every order of summing gives the same bits.
-constexpr double scale = 0.5;
+constexpr double axpy_factor = 0.5;
 
 /// Two fields that every contender works on.
 class Operands {
@@ -38,26 +38,27 @@ class Operands {
       if (components_ == 1)
         return parallel_for(
             "axpy", exec_, tags_, KOKKOS_LAMBDA(int i, int j, int k, AxpyTag const& t) {
-              t.to(i, j, k) += scale * t.from(i, j, k);
+              t.to(i, j, k) += axpy_factor * t.from(i, j, k);
             });
       parallel_for(
           "axpy", exec_, tags_, components_,
           KOKKOS_LAMBDA(int i, int j, int k, int c, AxpyTag const& t) {
-            t.to(i, j, k, c) += scale * t.from(i, j, k, c);
+            t.to(i, j, k, c) += axpy_factor * t.from(i, j, k, c);
           });
     };
     auto const box_by_box = [this] {
       for (AxpyTag const& t : boxes_)
         Kokkos::parallel_for(cells_of(t), [t](int i, int j, int k, int c) {
-          t.to(i, j, k, c) += scale * t.from(i, j, k, c);
+          t.to(i, j, k, c) += axpy_factor * t.from(i, j, k, c);
         });
     };
     auto const flat = [to = y(), from = x()] {
-      Kokkos::parallel_for(Flat(0, to.size()), [=](std::size_t i) { to[i] += scale * from[i]; });
+      Kokkos::parallel_for(Flat(0, to.size()),
+                           [=](std::size_t i) { to[i] += axpy_factor * from[i]; });
     };
     return {name,
             tagged,
-            {{"AMReX", amrex_y_.tagged_axpy(scale, amrex_x_)}, {"MDRange", box_by_box}},
+            {{"AMReX", amrex_y_.tagged_axpy(axpy_factor, amrex_x_)}, {"MDRange", box_by_box}},
             flat};
   }
 
@@ -143,7 +144,7 @@ void compare_launches(Bench& bench, std::string const& boxes, Layout<3> const& l
       std::ranges::fill(operands.y(), 1);
       task();
       return std::ranges::equal(operands.y(), operands.x(),
-                                [](double y, double x) { return y == 1 + scale * x; });
+                                [](double y, double x) { return y == 1 + axpy_factor * x; });
     });
     double total = 0;
     check_and_run(bench, operands.sum("sum " + name, total), [&](Task const& task) {

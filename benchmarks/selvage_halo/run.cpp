@@ -55,6 +55,7 @@ Report describe(Layout<Dim> const& layout, Options const& options) {
   report.boxes = layout.size();
   report.cells = layout.cells();
   report.ranks = layout.ranks();
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): it is static only on Serial
   report.threads = Exec().concurrency();
   return report;
 }

@@ -42,6 +42,7 @@ std::vector<Record> deliver(Communicator const& comm, std::vector<Record> record
 
     std::array<std::uint64_t, 3> counts{0, 0, outgoing.size()};
     std::vector<Parcel> parcels;
+    parcels.reserve(senders.size());
     for (std::size_t s = 0; s < senders.size(); ++s)
       parcels.push_back({senders[s], std::as_writable_bytes(std::span(&counts[s], 1))});
     swap({partner, std::as_writable_bytes(std::span(&counts[2], 1))}, parcels);

@@ -101,7 +101,7 @@ class EntryBlocks {
 
     End end = side.start;
     end.strides = {stride, regular ? step * stride : stride};
-    for (int loop = 0; loop < std::min<int>(spare_loops, std::ssize(others_)); ++loop)
+    for (int loop = 0; loop < std::min<std::ptrdiff_t>(spare_loops, std::ssize(others_)); ++loop)
       end.strides[listed_loop + 1 + loop] = side.strides[others_[loop]];
     if (regular) {
       end.offset += entry(0) * stride;
@@ -120,7 +120,7 @@ class EntryBlocks {
     ends.reserve(sides_.size());
     for (Entries const* side : sides_) ends.push_back(end_of(*side, stretch));
     PerLoop counts{stretch.length, stretch.runs, 1, 1, 1};
-    for (int loop = 0; loop < std::min<int>(spare_loops, std::ssize(others_)); ++loop)
+    for (int loop = 0; loop < std::min<std::ptrdiff_t>(spare_loops, std::ssize(others_)); ++loop)
       counts[listed_loop + 1 + loop] = counts_[others_[loop]];
     append_turns(std::move(ends), counts, spare_loops);
   }

@@ -34,7 +34,7 @@ class Nest {
     }
     merge_loops();
     if (!listed_) return;
-    std::shift_right(loops_.begin(), loops_.end(), 1);
+    std::ranges::rotate(loops_, loops_.end() - 1);
     loops_[0] = listed_loop;
     ++depth_;
   }

@@ -65,7 +65,7 @@ Triplets read_together(selvage::Communicator const& comm, std::string const& pat
 }
 
 Vector inverse_diagonal(Exec const& exec, Matrix const& a) {
-  auto const local = a.local();
+  auto const& local = a.local();
   Vector const inverse("inverse diagonal", local.numRows());
   Kokkos::parallel_for(
       "invert", Kokkos::RangePolicy<Exec>(exec, 0, local.numRows()), KOKKOS_LAMBDA(int i) {

@@ -104,7 +104,7 @@ int read_banner(Lines& lines) {
   if (words[0] != "%%matrixmarket") lines.refuse("it does not begin with %%MatrixMarket");
   lines.expect_words(5, "%%MatrixMarket, the object, format, field and symmetry");
   if (words[1] != "matrix" || words[2] != "coordinate")
-    lines.refuse("it holds a \"" + words[1] + ' ' + words[2] + "\", not a \"matrix coordinate\"");
+    lines.refuse("it holds a \"" + words[1] + ' ' + words[2] + R"(", not a "matrix coordinate")");
   if (words[3] != "real" && words[3] != "double" && words[3] != "integer")
     lines.refuse("its entries are \"" + words[3] + "\", not real or integer");
   if (words[4] == "symmetric" || words[4] == "hermitian") return 1;

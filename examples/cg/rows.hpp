@@ -34,7 +34,7 @@ auto crs_rows(Exec const& exec, selvage::Range rows, int width, std::span<Entry 
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   auto const uploaded = [&]<class T>(std::vector<T> const& from) {
-    Kokkos::View<T*, Memory> const to(Kokkos::view_alloc(exec, "rows"), from.size());
+    Kokkos::View<T*, Memory> to(Kokkos::view_alloc(exec, "rows"), from.size());
     selvage::copy_to_device(exec, std::span(to.data(), to.size()), from);
     return to;
   };

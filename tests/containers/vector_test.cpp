@@ -122,7 +122,7 @@ TYPED_TEST(Vectors, GrowByTheirReserveFactor) {
   v.clear();
   EXPECT_EQ(v.capacity(), 30U);
   EXPECT_ERROR(v.set_reserve_factor(0.5), "at least 1, not 0.5");
-  EXPECT_ERROR(v.resize(exec, -1), "the limit is 2^60 bytes");
+  EXPECT_ERROR(v.resize(exec, SIZE_MAX), "the limit is 2^60 bytes");
 }
 
 TYPED_TEST(Vectors, AreAccountedForUnderTheirCurrentName) {

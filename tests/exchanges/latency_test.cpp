@@ -55,7 +55,7 @@ TEST(Latency, AGraphReplaysAPackAndAnUnpack) {
   auto const v = upload(exec, std::vector{0, 0, 0, 0});
   Packer const packer = halo.packer(exec, Operation::fill, v);
   int calls = 0;
-  Graph<int> graph(exec, "step", [&](MockDevice const& on, int const* step) {
+  Graph<int, MockDevice> graph(exec, "step", [&](MockDevice const& on, int const* step) {
     ++calls;
     on.enqueue([=] { u(1) = v(2) = *step; });
     halo.fill(on, u);

@@ -264,15 +264,13 @@ TEST(Owners, AreFoundThroughFewPeersHoweverIdsAreSpread) {
   Ids owned;
   Ids wanted;
   for (int id = 0; id < 1000; ++id) (id % ranks == world().rank() ? owned : wanted).push_back(id);
-  std::optional<IndexHalo> halo;
+  IndexHalo halo = ring_halo(1, 1);
   MpiCalls const calls = mpi_calls_of([&] { halo = IndexHalo::from_ids(world(), owned, wanted); });
   EXPECT_LE(calls.sends_by_peer.size(), std::bit_width(static_cast<unsigned>(ranks - 1)));
 
   Ids values = owned;
   values.resize(1000);
-  halo.value().fill(HostExec{},
-                    Buffer<std::int64_t, HostExec>(
-                        values.data(), 1000));  // NOLINT(bugprone-unchecked-optional-access)
+  halo.fill(HostExec{}, Buffer<std::int64_t, HostExec>(values.data(), 1000));
   EXPECT_EQ(Ids(values.begin() + std::ssize(owned), values.end()), wanted);
 }
 

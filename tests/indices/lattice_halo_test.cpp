@@ -23,6 +23,13 @@ Doublet doublet_at(Point<Dim> const& point) {
   return {Number(number, 1), Number(2, -number)};
 }
 
+void wrap_once(Doublet& scale, std::vector<WrapFactor> const& factors, int axis, bool upwards) {
+  for (WrapFactor const& factor : factors)
+    for (int c = 0; c < 2; ++c)
+      if (factor.axis == axis && (factor.components.empty() || factor.components[0] == c))
+        scale[c] *= upwards ? factor.value : 1.0 / factor.value;
+}
+
 /// What a gather gives the halo site at `point`, or nothing beyond an open side.
 template <int Dim>
 std::optional<Doublet> fetched(Layout<Dim> const& layout, std::vector<WrapFactor> const& factors,
@@ -33,10 +40,7 @@ std::optional<Doublet> fetched(Layout<Dim> const& layout, std::vector<WrapFactor
       if (!layout.is_periodic(d)) return std::nullopt;
       bool const above = point[d] >= layout.domain().hi[d];
       point[d] += (above ? -1 : 1) * layout.domain().extent(d);
-      for (WrapFactor const& factor : factors)
-        for (int c = 0; c < 2; ++c)
-          if (factor.axis == d && (factor.components.empty() || factor.components[0] == c))
-            scale[c] *= above ? factor.value : 1.0 / factor.value;
+      wrap_once(scale, factors, d, above);
     }
   }
   return Doublet{scale[0] * doublet_at(point)[0], scale[1] * doublet_at(point)[1]};

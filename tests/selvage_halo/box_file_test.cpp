@@ -64,7 +64,7 @@ std::string untidy_file(std::vector<Box<Dim>> const& boxes, Random& random) {
   put('(', boxes.size(), " 0");
   for (auto const& box : boxes) {
     put('(');
-    for (Point<Dim> const& tuple : {box.lo, box.grow(-1).hi, Point<Dim>{}}) {
+    for (Point<Dim> const& tuple : std::array{box.lo, box.grow(-1).hi, Point<Dim>{}}) {
       for (int d = 0; d < Dim; ++d) put(d == 0 ? '(' : ',', tuple[d]);
       put(')');
     }

@@ -55,7 +55,7 @@ struct LatticeTables {
   template <class Data, class Exec, class... Extents>
   static auto uploaded(Exec const& exec, std::string const& name, std::vector<int> const& values,
                        Extents... extents) {
-    Kokkos::View<Data, Kokkos::LayoutLeft, MemorySpace> const view(
+    Kokkos::View<Data, Kokkos::LayoutLeft, MemorySpace> view(
         Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, "selvage::LatticeTables::" + name),
         extents...);
     copy_to_device(exec, std::span(view.data(), view.size()), values);
@@ -63,7 +63,7 @@ struct LatticeTables {
   }
 };
 
-template <class Exec, int Dim>
+template <detail::ExecutionSpace Exec, int Dim>
 LatticeTables(Exec const&, Lattice<Dim> const&) -> LatticeTables<Dim, typename Exec::memory_space>;
 
 }  // namespace selvage

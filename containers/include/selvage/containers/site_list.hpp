@@ -71,7 +71,7 @@ class SiteList {
   detail::UntilFinalize<Storage> storage_;
 };
 
-template <class Exec>
+template <detail::ExecutionSpace Exec>
 SiteList(Exec const&, std::vector<int>) -> SiteList<typename Exec::memory_space>;
 
 }  // namespace selvage

@@ -18,6 +18,7 @@ class SiteView {
   using value_type = std::remove_const_t<T>;
   using scalar_type = std::conditional_t<std::is_const_v<T>, Scalar const, Scalar>;
 
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be its own scalar
   static constexpr int planes = sizeof(T) / sizeof(Scalar);
 
   SiteView() = default;

@@ -114,10 +114,9 @@ class DistributedMatrix {
     template <class Exec>
     part_type upload(Exec const& exec, std::string const& name, std::size_t width) const {
       auto const view = [&]<class T>(std::vector<T> const& from) {
-        Kokkos::View<T*, MemorySpace> const to(
-            Kokkos::view_alloc(exec, Kokkos::WithoutInitializing,
-                               "selvage::DistributedMatrix::" + name),
-            from.size());
+        Kokkos::View<T*, MemorySpace> to(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing,
+                                                            "selvage::DistributedMatrix::" + name),
+                                         from.size());
         copy_to_device(exec, std::span(to.data(), to.size()), from);
         return to;
       };
@@ -185,7 +184,7 @@ class DistributedMatrix {
   auto ghosts_like(Exec const& exec, View const& x) const {
     std::size_t const count = ghost_columns_.size();
     parts().ghosts.resize(exec, count * x.extent(1), discard);
-    auto const flat = parts().ghosts.device(exec, overwrite);
+    auto flat = parts().ghosts.device(exec, overwrite);
     if constexpr (View::rank() == 1) {
       return flat;
     } else {

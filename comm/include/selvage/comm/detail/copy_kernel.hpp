@@ -28,7 +28,8 @@ struct Addresses {
 
   KOKKOS_FORCEINLINE_FUNCTION std::byte* of(unsigned field, int slot) const {
     if (slot < 0)
-      return messages.buffer + (messages.shifts ? messages.shifts[message_slot(slot)] : 0);
+      return messages.buffer +
+             (messages.shifts != nullptr ? messages.shifts[message_slot(slot)] : 0);
     if ((tables >> field & 1U) != 0) return static_cast<std::byte* const*>(fields[field])[slot];
     return static_cast<std::byte*>(const_cast<void*>(fields[field]));
   }
@@ -57,8 +58,9 @@ struct Ends {
 
   KOKKOS_FORCEINLINE_FUNCTION RowPair row(BlockCopy const& block, int j, int k, int l) const {
     return {
-        to + offset_of({0, to_list ? to_list[j] : j, k, l}, 0, block.to_strides, false),
-        from + offset_of({0, from_list ? from_list[j] : j, k, l}, 0, block.from_strides, false)};
+        to + offset_of({0, to_list != nullptr ? to_list[j] : j, k, l}, 0, block.to_strides, false),
+        from + offset_of({0, from_list != nullptr ? from_list[j] : j, k, l}, 0, block.from_strides,
+                         false)};
   }
 
  private:

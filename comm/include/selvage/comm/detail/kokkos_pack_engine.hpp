@@ -29,6 +29,7 @@ class KokkosPackEngine final : public PackEngine {
     using MemorySpace = typename Exec::memory_space;
     Exec const& exec = instance(erased);
     std::vector<Constant> numbers;
+    numbers.reserve(program.constants.size());
     for (auto const& constant : program.constants)
       numbers.push_back({constant.real(), constant.imag()});
     if (numbers.size() == 1) numbers.clear();  // no block refers to the first
@@ -42,6 +43,7 @@ class KokkosPackEngine final : public PackEngine {
       return Stage<Exec>(exec, label, std::move(launches), constants, indices);
     };
     std::vector<Stage<Exec>> sweeps;
+    sweeps.reserve(program.sweeps.size());
     for (Launches& sweep : program.sweeps)
       sweeps.push_back(stage("selvage::Exchange::sweep", sweep));
     return std::make_unique<KokkosPackEngine>(

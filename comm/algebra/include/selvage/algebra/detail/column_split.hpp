@@ -52,7 +52,7 @@ std::vector<std::int64_t> ghost_columns_among(Communicator const& comm, Shares c
       if (column < own.begin || column >= own.end) ghosts.push_back(column);
     }
     std::ranges::sort(ghosts);
-    ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());
+    ghosts.erase(std::ranges::unique(ghosts).begin(), ghosts.end());
   });
   return ghosts;
 }
