@@ -148,7 +148,7 @@ class DualArray : public detail::Owner<typename Kokkos::View<Data>::value_type, 
   DualArray unallocated() const {
     DualArray other;
     other.name_ = name_;
-    other.storage_ = {name_, {.arena = storage_.arena()}};
+    other.storage_ = Storage(name_, {.arena = storage_.arena()});
     return other;
   }
 
