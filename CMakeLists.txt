@@ -21,6 +21,7 @@ endif()
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(GNUInstallDirs)
+set(Selvage_INSTALL_CMAKEDIR "${CMAKE_INSTALL_LIBDIR}/cmake/Selvage")
 include(cmake/SelvageHelpers.cmake)
 
 selvage_find_kokkos()
@@ -53,4 +54,7 @@ if(Selvage_ENABLE_TESTS)
   add_subdirectory(tests)
 endif()
 
-selvage_install_package()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/SelvageHeaders.cmake)
+endif()
+include(cmake/SelvagePackage.cmake)

@@ -10,8 +10,10 @@ add_library(selvage_tool STATIC
   selvage_halo/box_file.cpp
   selvage_halo/memory.cpp
   selvage_halo/options.cpp
+  selvage_halo/picture.cpp
   selvage_halo/report.cpp
-  selvage_halo/run.cpp)
+  selvage_halo/run.cpp
+  selvage_halo/slice.cpp)
 target_include_directories(selvage_tool PUBLIC .)
 target_link_libraries(selvage_tool PUBLIC Selvage::comm CLI11::CLI11 nlohmann_json::nlohmann_json)
 
@@ -22,11 +24,19 @@ if(Selvage_ENABLE_TOOLS)
   target_link_libraries(selvage-halo PRIVATE selvage_tool)
   add_executable(selvage-info selvage_info/main.cpp)
   target_include_directories(selvage-info PRIVATE .)
-  target_compile_definitions(selvage-info PRIVATE SELVAGE_VERSION_TEXT="${PROJECT_VERSION}")
   target_link_libraries(selvage-info PRIVATE Selvage::comm)
-  install(TARGETS selvage-halo selvage-info)
+  foreach(tool IN ITEMS selvage-halo selvage-info)
+    selvage_set_rpath(${tool} "${CMAKE_INSTALL_FULL_BINDIR}")
+    install(TARGETS ${tool})
+  endforeach()
 endif()
 
 if(Selvage_ENABLE_BENCHMARKS)
   add_subdirectory(peers)
+  foreach(file IN ITEMS fill kernel)
+    add_library(compile_${file} OBJECT EXCLUDE_FROM_ALL compile_time/${file}.cpp)
+  endforeach()
+  target_link_libraries(compile_fill PRIVATE Selvage::comm)
+  target_link_libraries(compile_kernel PRIVATE Kokkos::kokkos)
+  target_compile_features(compile_kernel PRIVATE cxx_std_20)
 endif()

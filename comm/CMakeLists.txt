@@ -1,5 +1,6 @@
 selvage_add_layer(comm
   src/boundary_program.cpp
+  src/buffers.cpp
   src/channel.cpp
   src/collective.cpp
   src/combine_rows.cpp
@@ -37,6 +38,7 @@ target_link_libraries(selvage_comm PUBLIC Selvage::containers)
 
 if(Selvage_ENABLE_MPI)
   target_sources(selvage_comm PRIVATE
+    src/cartesian_layout.cpp
     src/communicator_mpi.cpp
     src/mailboxes.cpp
     src/mpi_support.cpp
@@ -49,9 +51,7 @@ else()
 endif()
 
 set(SELVAGE_ENABLE_MPI ${Selvage_ENABLE_MPI})
-set(config "${CMAKE_CURRENT_BINARY_DIR}/include/selvage/comm/config.hpp")
-configure_file(include/selvage/comm/config.hpp.in "${config}")
-target_sources(selvage_comm PUBLIC FILE_SET HEADERS FILES "${config}")
+selvage_configure_header(comm config.hpp)
 
 if(Selvage_ENABLE_KOKKOS_KERNELS)
   add_subdirectory(algebra)

@@ -11,3 +11,4 @@ selvage_add_layer(core
   src/until_finalize.cpp
   src/users.cpp)
 target_link_libraries(selvage_core PUBLIC Kokkos::kokkos)
+selvage_configure_header(core version.hpp)

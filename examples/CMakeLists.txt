@@ -3,7 +3,7 @@ if(NOT Selvage_ENABLE_MPI)
   return()
 endif()
 
-foreach(name IN ITEMS heat lattice particles pic)
+foreach(name IN ITEMS heat lattice particles pic porting)
   add_executable(${name} ${name}/${name}.cpp)
   target_link_libraries(${name} PRIVATE Selvage::selvage)
 endforeach()

@@ -34,6 +34,15 @@ selvage_add_parallel_test(heavy RANKS 2 COMMAND test_exchanges --gtest_filter=He
 selvage_add_test_folder(indices 1 2 3 4)
 selvage_add_parallel_test(owners RANKS 7 COMMAND test_indices --gtest_filter=Owners.*)
 selvage_add_test_folder(threads 1)
+selvage_add_test_folder(manual 1 3)
+
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT Kokkos_ENABLE_CUDA)
+  add_library(does_not_compile OBJECT EXCLUDE_FROM_ALL misuse/does_not_compile.cpp)
+  target_link_libraries(does_not_compile PRIVATE Selvage::comm)
+  set_target_properties(does_not_compile PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  selvage_add_test(compiler_messages COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/misuse/messages_test.sh"
+    "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target does_not_compile PROPERTIES LABELS large)
+endif()
 
 # The tests above go through shared memory. Here they go by MPI alone, and by both at once.
 if(Selvage_ENABLE_MPI)
@@ -51,6 +60,10 @@ if(Selvage_ENABLE_KOKKOS_KERNELS)
   target_sources(test_algebra PRIVATE ../examples/cg/matrix_market.cpp)
   target_include_directories(test_algebra PRIVATE ../examples)
   target_compile_definitions(test_algebra PRIVATE SELVAGE_REFERENCE_DATA="${Selvage_REFERENCE_DATA}")
+  # Only so that clang-tidy sees them. The install lane builds and runs them.
+  add_library(outside_programs OBJECT EXCLUDE_FROM_ALL package/algebra.cpp package/comm.cpp package/core.cpp)
+  target_link_libraries(outside_programs PRIVATE Selvage::selvage)
+  set_target_properties(outside_programs PROPERTIES UNITY_BUILD OFF)
   selvage_add_parallel_test(algebra.reference_data RANKS 1 2 3 4
     COMMAND test_algebra --gtest_filter=ReferenceData.* PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
 endif()
@@ -98,6 +111,7 @@ if(Selvage_ENABLE_EXAMPLES AND Selvage_ENABLE_MPI)
   selvage_add_test(example.heat COMMAND
     "${CMAKE_CURRENT_SOURCE_DIR}/same_output_test.sh" ${launcher} $<TARGET_FILE:heat> 25 40)
 
+  selvage_add_parallel_test(example.porting RANKS 1 3 8 COMMAND porting)
   selvage_add_parallel_test(example.pic RANKS 1 3 COMMAND pic)
   selvage_add_parallel_test(example.particles RANKS 1 3 COMMAND particles)
   selvage_add_parallel_test(example.lattice RANKS 1 2 3 5 COMMAND lattice 6 8)
@@ -112,21 +126,6 @@ if(Selvage_ENABLE_EXAMPLES AND Selvage_ENABLE_MPI)
                                 PROPERTIES SKIP_REGULAR_EXPRESSION "cannot be read")
     endforeach()
   endif()
-
-  set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")
-  selvage_add_test(package.install
-    COMMAND "${CMAKE_COMMAND}" --install "${PROJECT_BINARY_DIR}" --prefix "${prefix}"
-    PROPERTIES FIXTURES_SETUP installed LABELS package)
-  selvage_launcher(launcher 2)
-  selvage_add_test(package.use
-    COMMAND "${CMAKE_CTEST_COMMAND}" --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/package" package
-            --build-generator "${CMAKE_GENERATOR}"
-            --build-options "-DSelvage_ROOT=${prefix}" "-DKokkos_DIR=${Kokkos_DIR}"
-                            "-DKokkosKernels_DIR=${KokkosKernels_DIR}"
-                            "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
-                            "-DMPI_CXX_COMPILER=${MPI_CXX_COMPILER}"
-            --test-command ${launcher} ./heat 16 5
-    PROPERTIES FIXTURES_REQUIRED installed LABELS package)
 endif()
 
 get_directory_property(algebra_tests TESTS)

@@ -129,7 +129,7 @@ void compare_gathers(Bench& bench, char const* element, int split_axis) {
     Case const work{
         .name = detail::concatenate("gather ", element, split_axis == 0 ? " split x " : " split t ",
                                     directions.size(), " ways"),
-        .selvage = [&] { halo.gather(exec, field); },
+        .selvage = [&] { halo.fill(exec, field); },
         .peers = {{"by hand", GatherByHand<T>(lattice, view, directions)}},
         .limit = [&] { std::memcpy(memory.data(), &memory[bytes], bytes); }};
     require_right(gathers_rightly(work.selvage, lattice, view, directions), work.name, "Selvage");

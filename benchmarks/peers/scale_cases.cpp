@@ -11,7 +11,7 @@ namespace {
 
 constexpr int box_edge = 32;
 constexpr int boxes_per_rank = 10;
-constexpr HaloOptions<3> scale_options{.ghosts = 2};
+HaloOptions<3> const scale_options{.ghosts = 2};
 
 // The model: a rank's messages go one after another, with no contention in the network.
 constexpr double seconds_per_message = 2e-6;

@@ -97,6 +97,8 @@ std::optional<Options> parse_options(std::vector<std::string> arguments, std::os
       ->option_text("OP")
       ->check(CLI::IsMember({"fill", "sum"}));
   app.add_flag("--json", options.json, "Print one JSON object in place of the table");
+  app.add_option("--picture", options.picture, "Draw the boxes by rank, and the ranks' traffic")
+      ->option_text("F.svg");
 
   try {
     std::ranges::reverse(arguments);

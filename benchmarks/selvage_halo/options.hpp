@@ -50,6 +50,7 @@ struct Options {
   Parity parity = Parity::all;
   Operation operation = Operation::fill;
   bool json = false;
+  std::optional<std::string> picture;
 
   template <int Dim>
   Boundaries<Dim> boundaries() const {

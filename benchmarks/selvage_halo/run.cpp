@@ -3,10 +3,15 @@
 #include "check.hpp"
 #include "common/progress.hpp"
 #include "common/timing.hpp"
+#include "picture.hpp"
 #include "problem.hpp"
 
 #include <selvage/comm.hpp>
 
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <optional>
 
 namespace selvage::tool {
@@ -61,12 +66,34 @@ Report describe(Layout<Dim> const& layout, Options const& options) {
 }
 
 template <int Dim>
+void write_picture(Halo<Dim> const& halo, Options const& options, std::string const& path,
+                   Report const& report) {
+  Communicator const& comm = halo.communicator();
+  auto const traffic = gather_traffic(comm, halo.pattern(), options.operation,
+                                      options.components * std::int64_t{sizeof(double)});
+  detail::on_all_or_none(comm, [&] {
+    if (comm.rank() != 0) return;
+    std::error_code absent;
+    if (options.layout && std::filesystem::equivalent(*options.layout, path, absent))
+      detail::fail(path, ": the picture would replace the layout");
+    Slice const slice = telling_slice(halo.layout());
+    std::ofstream file(path);
+    if (file) {
+      draw_picture(file, report, slice, traffic);
+      file.close();
+    }
+    if (!file) detail::fail(path, ": cannot be written: ", std::strerror(errno));
+  });
+}
+
+template <int Dim>
 Report run_in(Communicator const& comm, Options const& options, BoxFile const& file) {
   Exec const exec;
   std::optional<Progress> progress("making the layout");
   Layout<Dim> const layout = make_layout<Dim>(comm, options, file);
-  Problem<Dim> problem{
-      {options.ghosts<Dim>(), options.faces_only}, options.operation, options.parity};
+  Problem<Dim> problem{{.ghosts = options.ghosts<Dim>(), .faces_only = options.faces_only},
+                       options.operation,
+                       options.parity};
   FieldOptions<Dim> field_options{problem.halo.ghosts, options.components};
   for (int d = 0; d < Dim; ++d) {
     problem.antiperiodic[d] = options.boundary.on_axes<Dim>()[d] == Wrap::antiperiodic;
@@ -87,6 +114,7 @@ Report run_in(Communicator const& comm, Options const& options, BoxFile const& f
   report.bytes = comm.sum(cost.bytes);
   report.plan_bytes = comm.sum(cost.memory);
   progress.reset();
+  if (options.picture) write_picture(halo, options, *options.picture, report);
 
   Task const exchange = [&] { halo.start(exec, options.operation, field).finish(); };
   Tally const tally = check_once({layout, comm.rank(), problem}, field, exchange);

@@ -2,8 +2,10 @@
 
 #include "common/runtime.hpp"
 
+#include <selvage/comm/buffers.hpp>
 #include <selvage/comm/detail/collective.hpp>
 #include <selvage/comm/devices.hpp>
+#include <selvage/core/version.hpp>
 
 #include <unistd.h>
 
@@ -52,7 +54,7 @@ int main(int argc, char** /*argv*/) {
     detail::on_all_or_none(comm, [&] { own = describe_rank(comm, device, use); });
     auto const all = comm.all_gather(own);
     if (comm.rank() != 0) return 0;
-    std::cout << "Selvage " SELVAGE_VERSION_TEXT ", Kokkos " << KOKKOS_VERSION_MAJOR << '.'
+    std::cout << "Selvage " SELVAGE_VERSION_STRING ", Kokkos " << KOKKOS_VERSION_MAJOR << '.'
               << KOKKOS_VERSION_MINOR << '.' << KOKKOS_VERSION_PATCH << " (" << Exec::name()
               << "), " << mpi_version() << "\nRanks: " << comm.size()
               << ", devices in use: " << use.devices_in_use << '\n'

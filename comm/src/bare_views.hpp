@@ -15,7 +15,7 @@ namespace selvage::detail {
 class BareViews {
  public:
   template <class MakeShape>
-  FieldRef wrap(void* data, ViewInfo const& view, SpaceInfo const& space,
+  FieldRef wrap(void const* data, ViewInfo const& view, SpaceInfo const& space,
                 std::function<std::string()> const& label, MakeShape const& make_shape) {
     for (auto const& [known, info] : known_)
       if (known == view && info->space.name == space.name) return FieldAccess::make(data, info);

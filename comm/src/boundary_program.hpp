@@ -4,6 +4,7 @@
 
 #include <selvage/comm/boundary.hpp>
 #include <selvage/comm/detail/copy_program.hpp>
+#include <selvage/comm/region_tag.hpp>
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/containers/layout.hpp>
 

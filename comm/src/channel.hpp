@@ -1,8 +1,8 @@
 #pragma once
 
+#include <selvage/comm/buffers.hpp>
 #include <selvage/comm/detail/pack_engine.hpp>
 #include <selvage/comm/detail/transport.hpp>
-#include <selvage/comm/devices.hpp>
 
 #include <array>
 #include <memory>

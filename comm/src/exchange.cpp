@@ -84,7 +84,14 @@ Exchange<Dim>::Exchange(Communicator const& comm, Pattern<Dim> const& pattern,
 template <int Dim>
 PendingExchange Exchange<Dim>::start_erased(detail::ExecRef exec, Operation operation,
                                             std::span<FieldRef const> fields) const {
+  detail::refuse_repeats(exchange_call, operation, fields);
   return state_->exchanger.start(exec, {static_cast<int>(operation)}, fields);
+}
+
+template <int Dim>
+ExchangeCost Exchange<Dim>::prepare_erased(detail::ExecRef exec, Operation operation,
+                                           std::span<FieldRef const> fields) const {
+  return state_->exchanger.prepare(exec, {static_cast<int>(operation)}, fields);
 }
 
 template <int Dim>

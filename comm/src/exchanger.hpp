@@ -3,6 +3,7 @@
 #include "channel.hpp"
 #include "recipe.hpp"
 
+#include <selvage/comm/exchange_cost.hpp>
 #include <selvage/comm/packer.hpp>
 #include <selvage/comm/pending_exchange.hpp>
 

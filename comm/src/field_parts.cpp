@@ -33,6 +33,23 @@ Scalars scalars_of(ScalarKind kind, std::int64_t to_bytes, std::int64_t from_byt
 
 }  // namespace
 
+void refuse_repeats(char const* call, Operation operation, std::span<FieldRef const> fields) {
+  if (operation != Operation::sum) return;
+  for (std::size_t f = 1; f < fields.size(); ++f) {
+    auto const is_same = [&field = fields[f]](FieldRef const& other) {
+      if (!field || !other || FieldAccess::data(field) != FieldAccess::data(other)) return false;
+      FieldShape const& shape = shape_in(field);
+      if (shape.one_view_a_box) return FieldAccess::info(field) == FieldAccess::info(other);
+      // Empty Views may well have the same address.
+      bool const is_empty = shape.entries.along < 0 ? shape.placements.empty()
+                                                    : std::ranges::min(shape.entries.extents) == 0;
+      return !is_empty && shape == shape_in(other);
+    };
+    if (std::ranges::any_of(fields.first(f), is_same))
+      fail(naming(call, fields[f]), " is passed twice, so a sum would add its ghosts twice");
+  }
+}
+
 std::vector<Batch> batches_of(char const* call, FieldRef const& to, FieldRef const& from,
                               std::span<int const> chosen,
                               std::function<bool(int, int)> const& alike) {

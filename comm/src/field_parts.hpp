@@ -6,6 +6,7 @@
 #include "loop_nest.hpp"
 
 #include <selvage/comm/detail/copy_program.hpp>
+#include <selvage/comm/operation.hpp>
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/core/error.hpp>
 
@@ -35,6 +36,9 @@ Ghosts<Dim> first_axes(Ghosts<max_dimension> const& all) {
   }
   return some;
 }
+
+/// Throws if a sum would add the same ghosts twice.
+void refuse_repeats(char const* call, Operation operation, std::span<FieldRef const> fields);
 
 /// How an error about a field begins.
 inline std::string naming(char const* call, FieldRef const& field) {

@@ -59,7 +59,7 @@ Pattern<Dim> const& Halo<Dim>::pattern(PerAxis<Centring, Dim> const& centring) c
 }
 
 template <int Dim>
-FieldRef Halo<Dim>::wrap_bare(void* data, detail::ViewInfo const& view,
+FieldRef Halo<Dim>::wrap_bare(void const* data, detail::ViewInfo const& view,
                               detail::SpaceInfo const& space,
                               std::function<std::string()> const& label) const {
   return state_->bare_views.wrap(data, view, space, label, [&] {
@@ -69,8 +69,11 @@ FieldRef Halo<Dim>::wrap_bare(void* data, detail::ViewInfo const& view,
         false,
         [&](std::size_t) { return detail::naming_view(detail::halo_call, label()); },
         "pass it through selvage::wrap, with its .ghosts, .centring or .origin"};
+    std::string axes = options().axes;
+    while (std::ssize(axes) > view.rank && axes.find('c') != std::string::npos)
+      axes.erase(axes.find('c'), 1);
     return detail::shape_of<Dim>(wrapped, layout().boxes_of(state_->rank),
-                                 {.ghosts = options().ghosts});
+                                 {.ghosts = options().ghosts, .axes = axes});
   });
 }
 
@@ -102,6 +105,7 @@ std::vector<RegionTag<Dim>> Halo<Dim>::regions(detail::Regions kind,
 template <int Dim>
 PendingExchange Halo<Dim>::start_erased(detail::ExecRef exec, Operation operation,
                                         Refs fields) const {
+  detail::refuse_repeats(detail::halo_call, operation, fields);
   return state_->exchanger.start(
       exec, {detail::exchange_ghosts, selection_, static_cast<int>(operation)}, fields);
 }

@@ -37,8 +37,9 @@ class Halo<Dim>::State {
         rank(comm.rank()),
         exchanger(comm, detail::halo_call,
                   detail::concatenate("ghosts ", options.ghosts,
-                                      options.faces_only ? " on faces only" : "", " for ",
-                                      detail::describe_layout(layout)),
+                                      options.faces_only ? " on faces only" : "",
+                                      options.axes.empty() ? "" : " and axes ", options.axes,
+                                      " for ", detail::describe_layout(layout)),
                   options.messages, [this](auto const& job, Refs fields, auto const& wire) {
                     return plan(job, fields, wire);
                   }) {}
@@ -162,7 +163,7 @@ class Halo<Dim>::State {
       if (stored.low[d] < ghosts.outer.low[d] || stored.high[d] < ghosts.outer.high[d])
         detail::fail(detail::naming(detail::halo_call, field), " stores ghosts ", stored,
                      ", but the halo exchanges ", ghosts.outer,
-                     "; give the field .exchanged if it needs fewer");
+                     "; store more, or give the field .exchanged if it needs fewer");
     return ghosts;
   }
 

@@ -129,7 +129,7 @@ std::vector<IndexList> IndexHalo::receives() const {
   return state_->selected(selection_, state_->pattern.receives);
 }
 
-FieldRef IndexHalo::wrap_bare(void* data, detail::ViewInfo const& view,
+FieldRef IndexHalo::wrap_bare(void const* data, detail::ViewInfo const& view,
                               detail::SpaceInfo const& space,
                               std::function<std::string()> const& label) const {
   return state_->bare_views.wrap(data, view, space, label, [&] {
@@ -139,6 +139,7 @@ FieldRef IndexHalo::wrap_bare(void* data, detail::ViewInfo const& view,
 
 PendingExchange IndexHalo::start_erased(detail::ExecRef exec, Operation operation, Refs fields,
                                         bool apart) const {
+  detail::refuse_repeats("selvage::IndexHalo", operation, fields);
   return state_->exchanger.start(exec, {static_cast<int>(operation), selection_, apart ? 1 : 0},
                                  fields);
 }

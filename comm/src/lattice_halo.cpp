@@ -136,8 +136,8 @@ detail::HaloParts LatticeHalo<Dim>::stale_parts(FieldRef const& field) const {
 }
 
 template <int Dim>
-PendingExchange LatticeHalo<Dim>::gather_erased(detail::ExecRef exec, detail::HaloParts parts,
-                                                Refs fields) const {
+PendingExchange LatticeHalo<Dim>::fill_erased(detail::ExecRef exec, detail::HaloParts parts,
+                                              Refs fields) const {
   PendingExchange pending = state_->exchanger.start(exec, {parts}, fields);
   for (FieldRef const& field : fields) detail::FieldAccess::info(field)->fresh |= parts;
   return pending;
@@ -151,7 +151,7 @@ PendingExchange LatticeHalo<Dim>::refresh_erased(detail::ExecRef exec, Refs fiel
     parts |= stale_parts(field);
     if (!is_fresh(field)) state_->stale.push_back(field);
   }
-  return parts == 0 ? PendingExchange() : gather_erased(exec, parts, state_->stale);
+  return parts == 0 ? PendingExchange() : fill_erased(exec, parts, state_->stale);
 }
 
 template <int Dim>

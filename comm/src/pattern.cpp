@@ -84,7 +84,7 @@ Pattern<Dim> Pattern<Dim>::shared_nodes(Layout<Dim> const& layout, int rank,
 }
 
 template <int Dim>
-Pattern<Dim> Pattern<Dim>::between(Layout<Dim> const& from, Layout<Dim> const& to, int rank,
+Pattern<Dim> Pattern<Dim>::between(Layout<Dim> const& to, Layout<Dim> const& from, int rank,
                                    PerAxis<Centring, Dim> const& centring) {
   int const reach = centring == PerAxis<Centring, Dim>() ? 0 : 1;
   std::vector<RegionCopy<Dim>> copies;

@@ -19,7 +19,8 @@ void check_scalars(FieldRef const& field, Recipe const& recipe) {
   ScalarKind const kind = shape_in(field).element.kind;
   if (recipe.operation != Operation::fill && kind == ScalarKind::unknown)
     fail(naming(recipe.call, field),
-         " can only be copied, since its elements are not of a known scalar type");
+         " can only be copied, since its elements are not of a known scalar type: "
+         "a number, a complex one, or a std::array or Kokkos::Array of those");
   if (recipe.operation != Operation::fill && recipe.operation != Operation::sum &&
       kind == ScalarKind::complex)
     fail(naming(recipe.call, field), " is complex, and so has no min or max");

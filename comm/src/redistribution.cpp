@@ -35,7 +35,7 @@ Redistribution<Dim>::Redistribution(Communicator const& comm, Layout<Dim> const&
     if (centring != detail::centring_of<Dim>(fields[1]))
       detail::fail(detail::naming(call, fields[0]), " has another centring than \"",
                    fields[1].label(), '"');
-    auto const pattern = Pattern<Dim>::between(from, to, rank, centring);
+    auto const pattern = Pattern<Dim>::between(to, from, rank, centring);
     std::array const transfers{detail::Transfer<Dim>{&pattern, 0, 1}};
     return detail::compile<Dim>(fields, transfers, {call, wire});
   };

@@ -24,7 +24,7 @@ Indices read_axes(std::string const& subject, std::string_view axes, int dimensi
   std::string_view const letters = axis_letters.substr(0, dimension);
   if (axes.empty() && rank != dimension)
     fail(subject, " has rank ", rank, " on a layout of ", dimension,
-         " axes; say what its indices are with selvage::wrap's .axes, such as \"c", letters, '"');
+         " axes; say what its indices are with .axes, such as \"c", letters, '"');
   if (axes.empty()) axes = letters;
   if (std::ssize(axes) != rank) fail(subject, " has rank ", rank, ", but .axes is \"", axes, '"');
 
@@ -98,7 +98,7 @@ std::vector<int> box_indices(std::string const& subject, WrappedViews const& wra
     if (!slots.empty()) fail(subject, ": .slots needs a 'b' in .axes");
     if (!wrapped.one_view_a_box && boxes > 1)
       fail(subject, " is one View for ", boxes,
-           " boxes; give selvage::wrap one View a box, or one with a 'b' in .axes");
+           " boxes; put a 'b' in .axes, or give selvage::wrap one View a box");
     return {};
   }
   if (wrapped.one_view_a_box) fail(subject, ": with one View a box, .axes can have no 'b'");
@@ -114,6 +114,18 @@ std::vector<int> box_indices(std::string const& subject, WrappedViews const& wra
     fail(subject, ": .slots has ", slots.size(), " entries, but this rank has ", boxes, " boxes");
   sorted_choice(subject, ".slots", slots, room);
   return slots;
+}
+
+std::string advice_on_extent(WrappedViews const& wrapped, ViewInfo const& view, std::int64_t extent,
+                             std::int64_t needed) {
+  std::string advice;
+  auto const extents = std::span(view.extents).first(view.rank);
+  if (auto const fit = std::ranges::find(extents, needed); fit != extents.end())
+    advice =
+        concatenate("; index ", fit - extents.begin(), " has that, so check the order of .axes");
+  if (extent > needed) advice += concatenate(advice.empty() ? "; " : ", or ", wrapped.advice);
+  if (extent == needed + 1) advice += " (a box excludes its high corner)";
+  return advice;
 }
 
 template <int Dim>
@@ -132,8 +144,8 @@ Placement place(WrappedViews const& wrapped, std::size_t which, Indices const& i
            ", which leaves no room for ", options.ghosts.low[d], " ghosts below it");
     if (extent < needed || (extent > needed && !stated))
       fail(wrapped.subject(which), " has extent ", extent, " along axis ", d, ", but box ", box,
-           " with ghosts ", options.ghosts, " needs ", needed,
-           extent > needed ? concatenate("; ", wrapped.advice) : "");
+           " with ghosts ", options.ghosts, " needs ", needed, " at index ", indices.space[d],
+           advice_on_extent(wrapped, view, extent, needed));
     placement.strides[d] = view.strides[indices.space[d]] * view.element.bytes;
     placement.offset += origin * placement.strides[d];
   }

@@ -17,8 +17,9 @@ detail::BlockPool& Arena::pool() const {
   return *pool_.get();
 }
 
-void* Arena::take(detail::StreamRef const* stream, std::string_view name, std::size_t bytes) const {
-  return bytes == 0 ? nullptr : pool().take(stream, name, bytes);
+void* Arena::take(detail::StreamRef const* stream, std::string_view label,
+                  std::size_t bytes) const {
+  return bytes == 0 ? nullptr : pool().take(stream, label, bytes);
 }
 
 // Kokkos::finalize has already freed what was live then.
@@ -33,14 +34,15 @@ bool Arena::owns(void const* address) const { return pool().owns(address); }
 ArenaReport Arena::report() const { return pool().report(); }
 
 std::ostream& operator<<(std::ostream& out, ArenaReport const& report) {
-  auto const row = [&](auto const& count, auto const& live, auto const& peak, auto const& name) {
+  auto const row = [&](auto const& count, auto const& live, auto const& peak, auto const& label) {
     out << detail::concatenate(std::setw(10), count, std::setw(15), live, std::setw(15), peak, "  ",
-                               name, '\n');
+                               label, '\n');
   };
   out << report.arena << " arena: " << report.live_bytes << " bytes live of " << report.held_bytes
       << " held\n";
-  row("Count", "Live bytes", "Peak bytes", "Name");
-  for (auto const& each : report.rows) row(each.count, each.live_bytes, each.peak_bytes, each.name);
+  row("Count", "Live bytes", "Peak bytes", "Label");
+  for (auto const& each : report.rows)
+    row(each.count, each.live_bytes, each.peak_bytes, each.label);
   return out;
 }
 
@@ -54,8 +56,8 @@ Allocation::~Allocation() {
   }
 }
 
-void Allocation::rename(std::string_view name) const {
-  if (arena_ && data_ != nullptr) arena_->pool().rename(data_, name);
+void Allocation::relabel(std::string_view label) const {
+  if (arena_ && data_ != nullptr) arena_->pool().relabel(data_, label);
 }
 
 MemorySource const& Allocation::source(Arena const& arena) { return arena.pool().source(); }

@@ -38,25 +38,25 @@ BlockPool::~BlockPool() {
   }
 }
 
-void* BlockPool::take(StreamRef const* stream, std::string_view name, std::size_t bytes) {
-  if (bytes > largest_block) refuse(name, bytes);
+void* BlockPool::take(StreamRef const* stream, std::string_view label, std::size_t bytes) {
+  if (bytes > largest_block) refuse(label, bytes);
   std::size_t const bin = bin_at_least(bytes);
-  if (void* const address = take_cached(bin, stream, name, bytes)) return address;
+  if (void* const address = take_cached(bin, stream, label, bytes)) return address;
 
   std::scoped_lock const slow(slow_mutex_);
-  if (void* const address = take_new(bytes_of_bin(bin), name, bytes)) return address;
+  if (void* const address = take_new(bytes_of_bin(bin), label, bytes)) return address;
 
   // Memory is short, so wait for pending frees, and then stop rounding up and caching.
   drain();
   std::size_t const exact = std::max(bytes, smallest_block);
   for (std::size_t const fitting : {bin, bin_at_most(exact)})
-    if (void* const address = take_cached(fitting, stream, name, bytes)) return address;
+    if (void* const address = take_cached(fitting, stream, label, bytes)) return address;
   trim(0);
-  if (void* const address = take_new(exact, name, bytes)) return address;
-  refuse(name, bytes);
+  if (void* const address = take_new(exact, label, bytes)) return address;
+  refuse(label, bytes);
 }
 
-void* BlockPool::take_cached(std::size_t bin, StreamRef const* stream, std::string_view name,
+void* BlockPool::take_cached(std::size_t bin, StreamRef const* stream, std::string_view label,
                              std::size_t bytes) {
   auto const is_ready = [&](Block const* block) {
     if (block->bytes < bytes) return false;
@@ -67,13 +67,13 @@ void* BlockPool::take_cached(std::size_t bin, StreamRef const* stream, std::stri
   auto& unused = bins_[bin];
   auto const found = std::ranges::find_if(unused | std::views::reverse, is_ready);
   if (found == unused.rend()) return nullptr;
-  void* const address = hand_out(**found, name, bytes);
+  void* const address = hand_out(**found, label, bytes);
   *found = unused.back();
   unused.pop_back();
   return address;
 }
 
-void* BlockPool::take_new(std::size_t block_bytes, std::string_view name, std::size_t bytes) {
+void* BlockPool::take_new(std::size_t block_bytes, std::string_view label, std::size_t bytes) {
   if (block_bytes > cap_ - std::min(held_, cap_)) return nullptr;
   void* address = nullptr;
   try {
@@ -83,11 +83,12 @@ void* BlockPool::take_new(std::size_t block_bytes, std::string_view name, std::s
   }
   std::scoped_lock const lock(mutex_);
   held_ += block_bytes;
-  return hand_out(blocks_.emplace(address, Block{address, block_bytes}).first->second, name, bytes);
+  return hand_out(blocks_.emplace(address, Block{address, block_bytes}).first->second, label,
+                  bytes);
 }
 
-void* BlockPool::hand_out(Block& block, std::string_view name, std::size_t bytes) {
-  block.account = &ledger_.open(name, block.address, bytes);
+void* BlockPool::hand_out(Block& block, std::string_view label, std::size_t bytes) {
+  block.account = &ledger_.open(label, block.address, bytes);
   block.requested = bytes;
   return block.address;
 }
@@ -113,11 +114,11 @@ void BlockPool::give_back(std::span<StreamRef const> streams, void* address) {
   ledger_.close(*std::exchange(block.account, nullptr), address, block.requested);
 }
 
-void BlockPool::rename(void* address, std::string_view name) {
+void BlockPool::relabel(void* address, std::string_view label) {
   std::scoped_lock const lock(mutex_);
   Block& block = live_block(address);
   ledger_.close(*block.account, address, block.requested);
-  hand_out(block, name, block.requested);
+  hand_out(block, label, block.requested);
 }
 
 bool BlockPool::owns(void const* address) {
@@ -175,16 +176,16 @@ ArenaReport BlockPool::report() {
   return result;
 }
 
-void BlockPool::refuse(std::string_view name, std::size_t bytes) {
+void BlockPool::refuse(std::string_view label, std::size_t bytes) {
   std::scoped_lock const slow(slow_mutex_);
   ArenaReport const now = report();
   std::string message =
       concatenate("selvage::Arena (", source_.name, "): out of memory for ", bytes, " bytes of \"",
-                  name, "\", with ", now.held_bytes, " held");
+                  label, "\", with ", now.held_bytes, " held");
   if (cap_ != ArenaOptions().cap) message += concatenate(" and a cap of ", cap_);
   for (std::size_t r = 0;
        r < std::min<std::size_t>(now.rows.size(), 3) && now.rows[r].live_bytes > 0; ++r)
-    message += concatenate(r == 0 ? "; the largest holders are \"" : ", \"", now.rows[r].name,
+    message += concatenate(r == 0 ? "; the largest holders are \"" : ", \"", now.rows[r].label,
                            "\" (", now.rows[r].live_bytes, ')');
   throw OutOfMemory(message);
 }

@@ -24,9 +24,9 @@ class BlockPool {
   BlockPool& operator=(BlockPool const&) = delete;
   ~BlockPool();
 
-  void* take(StreamRef const* stream, std::string_view name, std::size_t bytes);
+  void* take(StreamRef const* stream, std::string_view label, std::size_t bytes);
   void give_back(std::span<StreamRef const> streams, void* address);
-  void rename(void* address, std::string_view name);
+  void relabel(void* address, std::string_view label);
   bool owns(void const* address);
 
   void drain();
@@ -49,12 +49,12 @@ class BlockPool {
 
   static constexpr std::size_t bin_count = 4 * 64;
 
-  void* take_cached(std::size_t bin, StreamRef const* stream, std::string_view name,
+  void* take_cached(std::size_t bin, StreamRef const* stream, std::string_view label,
                     std::size_t bytes);
-  void* take_new(std::size_t block_bytes, std::string_view name, std::size_t bytes);
-  void* hand_out(Block& block, std::string_view name, std::size_t bytes);
+  void* take_new(std::size_t block_bytes, std::string_view label, std::size_t bytes);
+  void* hand_out(Block& block, std::string_view label, std::size_t bytes);
   Block& live_block(void* address);
-  [[noreturn]] void refuse(std::string_view name, std::size_t bytes);
+  [[noreturn]] void refuse(std::string_view label, std::size_t bytes);
 
   MemorySource source_;
   /// Held while waiting for streams or the system, which `mutex_` never is, so a free never waits.

@@ -6,7 +6,7 @@
 namespace selvage {
 
 LaunchShape launch_shape(DeviceInfo const& device, std::int64_t count,
-                         ShapeOptions const& options) {
+                         LaunchShapeOptions const& options) {
   char const* const call = "selvage::launch_shape: ";
   if (count < 0 || options.threads < 1)
     detail::fail(call, count, " items on blocks of ", options.threads, " threads");

@@ -13,7 +13,7 @@
 
 namespace selvage::detail {
 
-/// An arena's accounts by name, of which it also tells Kokkos Tools.
+/// An arena's accounts by label, of which it also tells Kokkos Tools.
 class Ledger {
  public:
   using Row = ArenaReport::Row;
@@ -22,26 +22,26 @@ class Ledger {
   explicit Ledger(std::string const& arena)
       : space_(Kokkos::Tools::make_space_handle((arena + " arena").c_str())) {}
 
-  Row& open(std::string_view name, void const* address, std::size_t bytes) {
-    auto found = rows_.find(name);
-    if (found == rows_.end()) found = rows_.emplace(name, Row{std::string(name)}).first;
+  Row& open(std::string_view label, void const* address, std::size_t bytes) {
+    auto found = rows_.find(label);
+    if (found == rows_.end()) found = rows_.emplace(label, Row{std::string(label)}).first;
     Row& row = found->second;
     ++row.count;
     row.live_bytes += bytes;
     row.peak_bytes = std::max(row.peak_bytes, row.live_bytes);
     if (Kokkos::Tools::profileLibraryLoaded())
-      Kokkos::Tools::allocateData(space_, row.name, address, bytes);
+      Kokkos::Tools::allocateData(space_, row.label, address, bytes);
     return row;
   }
 
   void close(Row& row, void const* address, std::size_t bytes) const {
     row.live_bytes -= bytes;
     if (Kokkos::Tools::profileLibraryLoaded())
-      Kokkos::Tools::deallocateData(space_, row.name, address, bytes);
+      Kokkos::Tools::deallocateData(space_, row.label, address, bytes);
   }
 
   void add_to(ArenaReport& report) const {
-    for (auto const& [name, row] : rows_) {
+    for (auto const& [label, row] : rows_) {
       report.rows.push_back(row);
       report.live_bytes += row.live_bytes;
     }

@@ -165,7 +165,7 @@ double covariance_error(Staggered const& op) {
   auto const near = op.tables;
   selvage::SiteField<Matrix> const gauge(op.exec, "gauge", op.sites);
   op.set(gauge, KOKKOS_LAMBDA(int x) { return noise_at(near.point(x), 4).special_unitary(); });
-  op.halo.gather(op.exec, gauge);
+  op.halo.fill(op.exec, gauge);
   auto const g = gauge.view(selvage::read_only);
 
   Links links;

@@ -151,12 +151,14 @@ use_kokkos() {
   enter+=(--setenv CMAKE_PREFIX_PATH "$kokkos" --setenv LD_LIBRARY_PATH "$(echo "$kokkos"/lib/*-linux-gnu)")
 }
 
+# install_from_conda PACKAGES FOLDER
 install_from_conda() {
-  local package=$1 folder=$2
-  command -v micromamba >/dev/null || die "install micromamba, which fetches $package"
-  say "installing conda-forge's $package in $folder"
+  local folder=$2 packages
+  read -ra packages <<<"$1"
+  command -v micromamba >/dev/null || die "install micromamba, which fetches $1"
+  say "installing conda-forge's $1 in $folder"
   micromamba create --yes --quiet --prefix "$folder/conda" --override-channels --channel conda-forge \
-    "$package"
+    "${packages[@]}"
 }
 
 make_amrex() {

@@ -49,8 +49,8 @@ TYPED_TEST(Fill, AgreesWithTheReferenceOnRandomLayouts) {
     constexpr int dim = Dimension::value;
     constexpr int widest[] = {40, 7, 3, 2};
     HaloOptions<dim> const options{
-        {random.point<dim>(0, widest[dim - 1]), random.point<dim>(0, widest[dim - 1])},
-        random.one_in(4)};
+        .ghosts = {random.point<dim>(0, widest[dim - 1]), random.point<dim>(0, widest[dim - 1])},
+        .faces_only = random.one_in(4)};
     Halo const halo(world(), random_layout<dim>(random, world().size()), options);
     RandomField<ThreeBytes, dim, TypeParam> const odd(halo, random);
     RandomField<double, dim, TypeParam> const real(halo, random);

@@ -29,6 +29,25 @@ TEST(Misuse, OfAFieldNamesIt) {
   EXPECT_ERROR(halo.fill(exec, Kokkos::View<int**>("big", 9, 8)), "pass it through selvage::wrap");
 }
 
+TEST(Misuse, OfAViewSaysWhatToChange) {
+  DefaultExec const exec;
+  auto const layout = tile(Box<2>{{}, {4 * world().size(), 6}}, {4, 6}, world().size(), periodic);
+  Halo const halo(world(), layout, {.ghosts = 1, .axes = "cxy"});
+  using Right = Kokkos::View<double***, Kokkos::LayoutRight>;
+  EXPECT_ERROR(halo.fill(exec, Right("kji", 3, 8, 6)),
+               "needs 6 at index 1; index 2 has that, so check the order of .axes");
+  EXPECT_ERROR(halo.fill(exec, Right("closed", 3, 7, 9)), "a box excludes its high corner");
+  EXPECT_ERROR(halo.fill(exec, Kokkos::View<int****>("four", 1, 1, 6, 8)),
+               "has rank 4, but .axes is \"cxy\"");
+  EXPECT_ERROR(Halo(world(), layout, {.ghosts = 1}).fill(exec, Right("u", 3, 6, 8)),
+               "with .axes, such as");
+
+  Right const u("u", 3, 6, 8);
+  EXPECT_ERROR(halo.sum(exec, u, u), "\"u\" is passed twice");
+  EXPECT_NO_THROW(halo.sum(exec, u, Right("v", 3, 6, 8)));
+  EXPECT_ERROR(IndexHalo::from_owners(world(), 3, {}).sum(exec, u, u), "is passed twice");
+}
+
 TEST(Misuse, OnOneRankIsTheSameErrorOnAll) {
   if (world().size() == 1) GTEST_SKIP() << "needs two ranks";
   EXPECT_ERROR(Halo(world(), one_box_each(), {.ghosts = is_last_rank() ? 2 : 1}),

@@ -129,7 +129,7 @@ TYPED_TEST(Dual, AdoptsADualView) {
   dual.view_host()(0) = 4;
   dual.modify_host();
   DualOn<TypeParam> v(dual);
-  EXPECT_EQ(v.name(), "theirs");
+  EXPECT_EQ(v.label(), "theirs");
   add_in_kernel(exec, v.device(exec, read_write, Range{1, 2}), 1);
   exec.fence();
   dual.sync_host();

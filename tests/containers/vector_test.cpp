@@ -129,7 +129,7 @@ TYPED_TEST(Vectors, AreAccountedForUnderTheirCurrentName) {
   TypeParam const exec;
   Arena const arena(typename TypeParam::memory_space{}, {.cap = 1024});
   VectorOn<TypeParam> v(exec, "old", 100, {.arena = arena});
-  v.rename("new");
+  v.relabel("new");
   EXPECT_THAT(arena.report().rows[0], testing::FieldsAre("new", 1, 400U, 400U));
 
   v.fill(exec, 3);

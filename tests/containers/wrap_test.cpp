@@ -22,7 +22,7 @@ TEST(Wrap, NeverGuessesWhatAnExtentMeans) {
   HostView<double**> const u("u", 7, 5);
   EXPECT_ERROR(wrap_for(1, u, {.ghosts = 1}),
                "View \"u\" has extent 7 along axis 0, but box [(0,0), (4,3)) with ghosts (1,1) "
-               "needs 6; state .origin");
+               "needs 6 at index 0; state .origin");
   EXPECT_TRUE(wrap_for(1, u, {.ghosts = 1, .origin = 1}));
   EXPECT_TRUE(wrap_for(1, u, {.ghosts = 1, .centring = {node_centred, cell_centred}}));
   EXPECT_ERROR(wrap_for(1, u, {.ghosts = 2}), "needs 8");

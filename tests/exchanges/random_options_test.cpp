@@ -14,6 +14,7 @@ Halo<Dim> random_halo(Random& random) {
   constexpr int widest[] = {20, 5, 2, 1};
   HaloOptions<Dim> const options{
       {random.point<Dim>(0, widest[Dim - 1]), random.point<Dim>(1, widest[Dim - 1])},
+      "",
       false,
       {.buffers = random.one_in(2) && detail::runs_on_host<DefaultExec> ? Buffers::direct
                                                                         : Buffers::staged}};

@@ -80,7 +80,7 @@ void check_random_gather(Random& random) {
   }
   LatticeHalo(world(), lattice)
       .only({everywhere ? DirectionSet() : DirectionSet{first, second}, parity})
-      .gather(Exec{}, fields[0], fields[1]);
+      .fill(Exec{}, fields[0], fields[1]);
 
   for (int f = 0; f < 2; ++f) {
     std::vector<Doublet> expected = before;
@@ -118,7 +118,7 @@ TYPED_TEST(LatticeGather, HasTheSameSignsHoweverItIsSplit) {
     f.scatter(exec, lattice.sites(), own);
     LatticeHalo const halo(world(), lattice);
     for (int round = 0; round < 2; ++round) {
-      halo.gather(exec, f);
+      halo.fill(exec, f);
       auto const values = all_sites(exec, f);
       constexpr double by_time[] = {-8, 1, 2, 3, 4, 5, 6, 7, 8, -1};
       for (int site = 0; site < lattice.size(); ++site)
@@ -180,13 +180,13 @@ TYPED_TEST(LatticeGather, SkipsWhatIsFresh) {
   Lattice const lattice(split(Box<2>{{}, {8, 8}}, world().size(), periodic), world().rank());
   SiteField<int, typename TypeParam::memory_space> const f(exec, "f", lattice);
   LatticeHalo const halo(world(), lattice);
-  halo.gather(exec, f);
+  halo.fill(exec, f);
   static_cast<void>(f.view(read_only));
   EXPECT_THAT(activity_of([&] { halo.refresh(exec, f); }).launches, testing::IsEmpty());
 
   f.scatter(exec, Range{}, std::vector<int>());
   EXPECT_FALSE(halo.only({backward(1), Parity::odd}).is_fresh(f));
-  halo.gather(exec, f);
+  halo.fill(exec, f);
   f.set(exec, static_cast<int>(lattice.sites(Parity::odd).begin), 5);
   EXPECT_TRUE(halo.only({.parity = Parity::even}).is_fresh(f));
   EXPECT_FALSE(halo.is_fresh(f));
@@ -203,7 +203,7 @@ TEST(LatticeHalo, TwistsByAnyAngle) {
                         world().rank());
   SiteField<Number> const f(exec, "f", lattice, {{twisted(0, std::numbers::pi / 3)}});
   f.scatter(exec, lattice.sites(), std::vector<Number>(2, 2));
-  LatticeHalo(world(), lattice).gather(exec, f);
+  LatticeHalo(world(), lattice).fill(exec, f);
   Number const below = f.get(exec, static_cast<int>(lattice.halo(backward(0)).begin));
   EXPECT_LT(std::abs(below - (world().rank() == 0 ? Number(1, -std::numbers::sqrt3) : 2)), 1e-15);
 }
@@ -216,7 +216,7 @@ TEST(LatticeHalo, RefusesAlikeOnEveryRank) {
   EXPECT_ERROR(LatticeHalo(world(), lattice_of(5)), "periodic axis 1 has the odd length 5");
   LatticeHalo const halo(world(), lattice_of(4));
   EXPECT_ERROR(halo.only({forward(2)}), "only axes 0 to 1");
-  EXPECT_ERROR(halo.gather(DefaultExec{}, SiteField<int>(DefaultExec{}, "deep", lattice_of(4, 2))),
+  EXPECT_ERROR(halo.fill(DefaultExec{}, SiteField<int>(DefaultExec{}, "deep", lattice_of(4, 2))),
                "\"deep\" is not a SiteField on this lattice");
   if (world().size() == 1) return;
   EXPECT_ERROR(LatticeHalo(world(), lattice_of(4, world().rank() == 0 ? 1 : 2)), "ranks disagree");

@@ -4,6 +4,7 @@
 #include <selvage/containers/along.hpp>
 #include <selvage/containers/centring.hpp>
 #include <selvage/containers/copy_async.hpp>
+#include <selvage/containers/copy_part.hpp>
 #include <selvage/containers/decompose.hpp>
 #include <selvage/containers/dual_array.hpp>
 #include <selvage/containers/field.hpp>
@@ -15,6 +16,7 @@
 #include <selvage/containers/site_field.hpp>
 #include <selvage/containers/site_list.hpp>
 #include <selvage/containers/site_view.hpp>
+#include <selvage/containers/storage_options.hpp>
 #include <selvage/containers/vector.hpp>
 #include <selvage/containers/wrap.hpp>
 #include <selvage/containers/wrap_factor.hpp>

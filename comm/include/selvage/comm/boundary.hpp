@@ -1,7 +1,6 @@
 #pragma once
 
 #include <selvage/comm/selection.hpp>
-#include <selvage/core/box.hpp>
 
 #include <complex>
 #include <cstdint>
@@ -21,18 +20,6 @@ struct BoundaryRule {
   std::vector<int> components{};  ///< all, if empty
 
   friend bool operator==(BoundaryRule const&, BoundaryRule const&) = default;
-};
-
-/// A region of one of this rank's boxes, in the domain's coordinates.
-template <int Dim>
-struct RegionTag {
-  int slot;
-  Box<Dim> region;
-  Box<Dim> own;  ///< the box's points, without ghosts
-  /// Along each axis, -1 or 1 if the region is beyond that open side of the domain, and else 0.
-  Point<Dim> beyond{};
-
-  KOKKOS_FUNCTION Box<Dim> box() const { return region; }
 };
 
 }  // namespace selvage

@@ -3,6 +3,8 @@
 #include <selvage/comm/communicator.hpp>
 #include <selvage/comm/detail/field_list.hpp>
 #include <selvage/comm/detail/kokkos_pack_engine.hpp>
+#include <selvage/comm/detail/operations.hpp>
+#include <selvage/comm/exchange_cost.hpp>
 #include <selvage/comm/packer.hpp>
 #include <selvage/comm/pattern.hpp>
 #include <selvage/comm/pending_exchange.hpp>
@@ -12,9 +14,10 @@
 
 namespace selvage {
 
-/// Runs a Pattern of your own within fields, for a topology that Halo lacks. Its rules are Halo's.
+/// Runs a Pattern of your own within fields, for a topology that Halo lacks. Its rules are Halo's,
+/// and its ghosts are the pattern's destinations.
 template <int Dim>
-class Exchange {
+class Exchange : public detail::Operations<Exchange<Dim>> {
  public:
   /// Collective. Throws on every rank unless what each sends is what another receives.
   Exchange(Communicator const& comm, Pattern<Dim> const& pattern,
@@ -26,26 +29,19 @@ class Exchange {
   ~Exchange() = default;
 
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::FieldList<Fields...>
   [[nodiscard]] PendingExchange start(Exec const& exec, Operation operation,
                                       Fields const&... fields) const {
     return start_erased(detail::erase_type(exec), operation, detail::as_refs(fields...));
   }
 
-  /// Copies each source region to its destination.
+  /// Does the planning and allocation that a first exchange of such fields would, and moves no
+  /// data. Not collective.
   template <detail::ExecutionSpace Exec, class... Fields>
-  void fill(Exec const& exec, Fields const&... fields) const {
-    start(exec, Operation::fill, fields...).finish();
-  }
-
-  /// Adds each destination region to its source.
-  template <detail::ExecutionSpace Exec, class... Fields>
-  void sum(Exec const& exec, Fields const&... fields) const {
-    start(exec, Operation::sum, fields...).finish();
+  ExchangeCost prepare(Exec const& exec, Operation operation, Fields const&... fields) const {
+    return prepare_erased(detail::erase_type(exec), operation, detail::as_refs(fields...));
   }
 
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::FieldList<Fields...>
   Packer packer(Exec const& exec, Operation operation, Fields const&... fields) const {
     return packer_erased(detail::erase_type(exec), operation, detail::as_refs(fields...));
   }
@@ -55,6 +51,8 @@ class Exchange {
 
   PendingExchange start_erased(detail::ExecRef exec, Operation operation,
                                std::span<FieldRef const> fields) const;
+  ExchangeCost prepare_erased(detail::ExecRef exec, Operation operation,
+                              std::span<FieldRef const> fields) const;
   Packer packer_erased(detail::ExecRef exec, Operation operation,
                        std::span<FieldRef const> fields) const;
 

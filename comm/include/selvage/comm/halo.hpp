@@ -1,13 +1,16 @@
 #pragma once
 
 #include <selvage/comm/boundary.hpp>
+#include <selvage/comm/buffers.hpp>
 #include <selvage/comm/communicator.hpp>
 #include <selvage/comm/detail/field_list.hpp>
 #include <selvage/comm/detail/kokkos_pack_engine.hpp>
-#include <selvage/comm/devices.hpp>
+#include <selvage/comm/detail/operations.hpp>
+#include <selvage/comm/exchange_cost.hpp>
 #include <selvage/comm/packer.hpp>
 #include <selvage/comm/pattern.hpp>
 #include <selvage/comm/pending_exchange.hpp>
+#include <selvage/comm/region_tag.hpp>
 #include <selvage/containers/layout.hpp>
 #include <selvage/core/parallel_for.hpp>
 
@@ -28,12 +31,12 @@ enum class Regions : std::uint8_t { interior, rim, boundary };
 
 /// Exchanges the ghosts of fields on one layout.
 ///
-/// A field is a Field, the result of `wrap`, or a bare View whose index d is axis d and whose
-/// extents are this rank's one box plus the halo's ghosts. Any number travel in one message a peer,
+/// A field is a Field, the result of `wrap`, or a bare View whose indices are the halo's `axes` and
+/// whose extents are those of a box and the halo's ghosts. Any number travel in one message a peer,
 /// in order on `exec`. All ranks start a halo's exchanges in the same order, with like fields.
 /// Copies of a halo are the same halo, for one thread at a time.
 template <int Dim>
-class Halo {
+class Halo : public detail::Operations<Halo<Dim>> {
  public:
   /// Collective. Throws on every rank if any disagrees on the layout or the options.
   Halo(Communicator const& comm, Layout<Dim> const& layout,
@@ -49,59 +52,13 @@ class Halo {
 
   /// Waits on `exec` for the pack, posts the messages, and starts what it can within this rank.
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::HaloFieldList<Fields...>
   [[nodiscard]] PendingExchange start(Exec const& exec, Operation operation,
                                       Fields const&... fields) const {
     return start_erased(detail::erase_type(exec), operation, as_refs(fields...));
   }
 
-  template <detail::ExecutionSpace Exec, class... Fields>
-  [[nodiscard]] PendingExchange start_fill(Exec const& exec, Fields const&... fields) const {
-    return start(exec, Operation::fill, fields...);
-  }
-
-  template <detail::ExecutionSpace Exec, class... Fields>
-  [[nodiscard]] PendingExchange start_sum(Exec const& exec, Fields const&... fields) const {
-    return start(exec, Operation::sum, fields...);
-  }
-
-  template <detail::ExecutionSpace Exec, class... Fields>
-  [[nodiscard]] PendingExchange start_min(Exec const& exec, Fields const&... fields) const {
-    return start(exec, Operation::min, fields...);
-  }
-
-  template <detail::ExecutionSpace Exec, class... Fields>
-  [[nodiscard]] PendingExchange start_max(Exec const& exec, Fields const&... fields) const {
-    return start(exec, Operation::max, fields...);
-  }
-
-  /// Gives each ghost the value of the point that it stands for. Ghosts beyond an open side or in a
-  /// hole keep theirs.
-  template <detail::ExecutionSpace Exec, class... Fields>
-  void fill(Exec const& exec, Fields const&... fields) const {
-    start_fill(exec, fields...).finish();
-  }
-
-  /// Adds each ghost to the point that it stands for, in an order that depends on the boxes alone.
-  /// Ghosts keep their values.
-  template <detail::ExecutionSpace Exec, class... Fields>
-  void sum(Exec const& exec, Fields const&... fields) const {
-    start_sum(exec, fields...).finish();
-  }
-
-  template <detail::ExecutionSpace Exec, class... Fields>
-  void min(Exec const& exec, Fields const&... fields) const {
-    start_min(exec, fields...).finish();
-  }
-
-  template <detail::ExecutionSpace Exec, class... Fields>
-  void max(Exec const& exec, Fields const&... fields) const {
-    start_max(exec, fields...).finish();
-  }
-
   /// Gives all copies of each node that boxes share the same bits.
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::HaloFieldList<Fields...>
   void agree(Exec const& exec, Agreement how, Fields const&... fields) const {
     agree_erased(detail::erase_type(exec), how, as_refs(fields...));
   }
@@ -109,7 +66,6 @@ class Halo {
   /// Sets the ghosts beyond open sides in one launch, as if axis by axis from axis 0. It follows a
   /// fill, whose ghosts it may read, and does not communicate.
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::HaloFieldList<Fields...>
   void set_boundaries(Exec const& exec, std::vector<BoundaryRule> const& rules,
                       Fields const&... fields) const {
     set_boundaries_erased(detail::erase_type(exec), rules, as_refs(fields...));
@@ -146,14 +102,12 @@ class Halo {
   /// Does the planning and allocation that a first exchange of such fields would, and moves no
   /// data. Not collective.
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::HaloFieldList<Fields...>
   ExchangeCost prepare(Exec const& exec, Operation operation, Fields const&... fields) const {
     return prepare_erased(detail::erase_type(exec), operation, as_refs(fields...));
   }
 
   /// Plans anew each time, so keep the result. Not collective.
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::HaloFieldList<Fields...>
   Packer packer(Exec const& exec, Operation operation, Fields const&... fields) const {
     return packer_erased(detail::erase_type(exec), operation, as_refs(fields...));
   }
@@ -178,7 +132,7 @@ class Halo {
   template <class Field>
   decltype(auto) described(Field const& field) const {
     if constexpr (detail::StridedView<Field>) {
-      static_assert(Field::rank() == Dim, "a bare View has one index an axis; use selvage::wrap");
+      static_assert(Field::rank() >= Dim, "a View needs an index for each axis of the layout");
       return wrap_bare(field.data(), detail::describe(field),
                        detail::space_info<typename Field::memory_space>(),
                        [&field] { return std::string(field.label()); });
@@ -195,7 +149,7 @@ class Halo {
     return *static_cast<List*>(cached.get());
   }
 
-  FieldRef wrap_bare(void* data, detail::ViewInfo const& view, detail::SpaceInfo const& space,
+  FieldRef wrap_bare(void const* data, detail::ViewInfo const& view, detail::SpaceInfo const& space,
                      std::function<std::string()> const& label) const;
   std::shared_ptr<void>& cached_tags(std::type_index list, detail::Regions kind,
                                      PerAxis<Centring, Dim> const& centring) const;

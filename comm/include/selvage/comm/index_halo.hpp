@@ -3,6 +3,8 @@
 #include <selvage/comm/communicator.hpp>
 #include <selvage/comm/detail/field_list.hpp>
 #include <selvage/comm/detail/kokkos_pack_engine.hpp>
+#include <selvage/comm/detail/operations.hpp>
+#include <selvage/comm/exchange_cost.hpp>
 #include <selvage/comm/options.hpp>
 #include <selvage/comm/pending_exchange.hpp>
 #include <selvage/containers/along.hpp>
@@ -46,8 +48,9 @@ struct IndexSelection {
 ///
 /// A field is a View whose first index counts the entries, or the result of `along`. It may have
 /// spare entries at its end. The rules of order are Halo's, and a rank has at most 2^31 - 1
-/// entries. The three makers are collective, and throw the same error on every rank.
-class IndexHalo {
+/// entries. A sum goes by rising rank, then layer, then the order in which the ghosts were wanted.
+/// The three makers are collective, and throw the same error on every rank.
+class IndexHalo : public detail::Operations<IndexHalo> {
  public:
   /// A rank's entries are those that it owns and then those that it wants, in the order given. It
   /// may want an id twice, or one of its own.
@@ -74,60 +77,15 @@ class IndexHalo {
   IndexHalo only(IndexSelection selection) const;
 
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::HaloFieldList<Fields...>
   [[nodiscard]] PendingExchange start(Exec const& exec, Operation operation,
                                       Fields const&... fields) const {
     return start_erased(detail::erase_type(exec), operation, detail::as_refs(described(fields)...),
                         false);
   }
 
-  template <detail::ExecutionSpace Exec, class... Fields>
-  [[nodiscard]] PendingExchange start_fill(Exec const& exec, Fields const&... fields) const {
-    return start(exec, Operation::fill, fields...);
-  }
-
-  template <detail::ExecutionSpace Exec, class... Fields>
-  [[nodiscard]] PendingExchange start_sum(Exec const& exec, Fields const&... fields) const {
-    return start(exec, Operation::sum, fields...);
-  }
-
-  template <detail::ExecutionSpace Exec, class... Fields>
-  [[nodiscard]] PendingExchange start_min(Exec const& exec, Fields const&... fields) const {
-    return start(exec, Operation::min, fields...);
-  }
-
-  template <detail::ExecutionSpace Exec, class... Fields>
-  [[nodiscard]] PendingExchange start_max(Exec const& exec, Fields const&... fields) const {
-    return start(exec, Operation::max, fields...);
-  }
-
-  /// Gives each ghost its owner's value.
-  template <detail::ExecutionSpace Exec, class... Fields>
-  void fill(Exec const& exec, Fields const&... fields) const {
-    start_fill(exec, fields...).finish();
-  }
-
-  /// Adds each ghost to its owner's entry, by rising rank, then layer, then the order in which it
-  /// was wanted. Ghosts keep their values.
-  template <detail::ExecutionSpace Exec, class... Fields>
-  void sum(Exec const& exec, Fields const&... fields) const {
-    start_sum(exec, fields...).finish();
-  }
-
-  template <detail::ExecutionSpace Exec, class... Fields>
-  void min(Exec const& exec, Fields const&... fields) const {
-    start_min(exec, fields...).finish();
-  }
-
-  template <detail::ExecutionSpace Exec, class... Fields>
-  void max(Exec const& exec, Fields const&... fields) const {
-    start_max(exec, fields...).finish();
-  }
-
   /// Does the planning and allocation that a first exchange of such fields would, and moves no
   /// data. Not collective.
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::HaloFieldList<Fields...>
   ExchangeCost prepare(Exec const& exec, Operation operation, Fields const&... fields) const {
     return prepare_erased(detail::erase_type(exec), operation,
                           detail::as_refs(described(fields)...));
@@ -160,7 +118,7 @@ class IndexHalo {
     }
   }
 
-  FieldRef wrap_bare(void* data, detail::ViewInfo const& view, detail::SpaceInfo const& space,
+  FieldRef wrap_bare(void const* data, detail::ViewInfo const& view, detail::SpaceInfo const& space,
                      std::function<std::string()> const& label) const;
   /// With `apart`, there are two fields: the owned entries, and the ghosts.
   PendingExchange start_erased(detail::ExecRef exec, Operation operation, Refs fields,

@@ -3,6 +3,7 @@
 #include <selvage/comm/communicator.hpp>
 #include <selvage/comm/detail/field_list.hpp>
 #include <selvage/comm/detail/kokkos_pack_engine.hpp>
+#include <selvage/comm/exchange_cost.hpp>
 #include <selvage/comm/options.hpp>
 #include <selvage/comm/pending_exchange.hpp>
 #include <selvage/containers/lattice.hpp>
@@ -61,20 +62,18 @@ class LatticeHalo {
   /// Gives each halo site the value of the site that it stands for, times its field's wrap factors.
   /// Those beyond an open side keep theirs.
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::FieldList<Fields...>
-  [[nodiscard]] PendingExchange start_gather(Exec const& exec, Fields const&... fields) const {
-    return gather_erased(detail::erase_type(exec), parts_, detail::as_refs(fields...));
+  [[nodiscard]] PendingExchange start_fill(Exec const& exec, Fields const&... fields) const {
+    return fill_erased(detail::erase_type(exec), parts_, detail::as_refs(fields...));
   }
 
   template <detail::ExecutionSpace Exec, class... Fields>
-  void gather(Exec const& exec, Fields const&... fields) const {
-    start_gather(exec, fields...).finish();
+  void fill(Exec const& exec, Fields const&... fields) const {
+    start_fill(exec, fields...).finish();
   }
 
-  /// Gathers only what is stale. A part is fresh from the start of its gather until its field is
+  /// Fills only what is stale. A part is fresh from the start of its fill until its field is
   /// marked as changed, which every rank must do alike.
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::FieldList<Fields...>
   [[nodiscard]] PendingExchange start_refresh(Exec const& exec, Fields const&... fields) const {
     return refresh_erased(detail::erase_type(exec), detail::as_refs(fields...));
   }
@@ -86,9 +85,8 @@ class LatticeHalo {
 
   bool is_fresh(FieldRef const& field) const { return stale_parts(field) == 0; }
 
-  /// Does the planning and allocation that a first gather would, and moves no data. Not collective.
+  /// Does the planning and allocation that a first fill would, and moves no data. Not collective.
   template <detail::ExecutionSpace Exec, class... Fields>
-    requires detail::FieldList<Fields...>
   ExchangeCost prepare(Exec const& exec, Fields const&... fields) const {
     return prepare_erased(detail::erase_type(exec), detail::as_refs(fields...));
   }
@@ -101,7 +99,7 @@ class LatticeHalo {
   using Refs = std::span<FieldRef const>;
 
   detail::HaloParts stale_parts(FieldRef const& field) const;
-  PendingExchange gather_erased(detail::ExecRef exec, detail::HaloParts parts, Refs fields) const;
+  PendingExchange fill_erased(detail::ExecRef exec, detail::HaloParts parts, Refs fields) const;
   PendingExchange refresh_erased(detail::ExecRef exec, Refs fields) const;
   ExchangeCost prepare_erased(detail::ExecRef exec, Refs fields) const;
 

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <selvage/core/point.hpp>
+#include <selvage/comm/operation.hpp>
+#include <selvage/core/ghosts.hpp>
 
 #include <cstdint>
+#include <string>
 
 namespace selvage {
 
@@ -12,12 +14,6 @@ enum class Buffers : std::uint8_t {
   direct,     ///< in device memory
   staged      ///< copied through pinned memory
 };
-
-/// `fill` copies into a pattern's destinations. The others combine those into its sources.
-enum class Operation : std::uint8_t { fill, sum, min, max };
-
-/// How the copies of a node that several boxes hold come to one value.
-enum class Agreement : std::uint8_t { owner_wins, sum, average };
 
 struct MessageOptions {
   Buffers buffers = Buffers::automatic;
@@ -30,6 +26,9 @@ struct MessageOptions {
 template <int Dim>
 struct HaloOptions {
   Ghosts<Dim> ghosts{};
+  /// What the indices of a bare View are, in the letters of WrapOptions::axes. A View with fewer
+  /// indices lacks that many of the `c`s, from the left.
+  std::string axes{};
   /// Leaves out edges and corners: the ghosts outside their box along more than one axis.
   bool faces_only = false;
   MessageOptions messages{};

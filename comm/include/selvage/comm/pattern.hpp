@@ -64,8 +64,8 @@ class Pattern {
   static Pattern shared_nodes(Layout<Dim> const& layout, int rank,
                               PerAxis<Centring, Dim> const& centring);
 
-  /// The copies from the boxes of one layout to those of another, wherever both have points.
-  static Pattern between(Layout<Dim> const& from, Layout<Dim> const& to, int rank,
+  /// The copies to the boxes of one layout from those of another, wherever both have points.
+  static Pattern between(Layout<Dim> const& to, Layout<Dim> const& from, int rank,
                          PerAxis<Centring, Dim> const& centring = {});
 
   /// Your own copies. Those in which `rank` takes no part are dropped, so the list may be global.

@@ -2,7 +2,6 @@
 
 #include <selvage/core/detail/until_finalize.hpp>
 
-#include <cstdint>
 #include <utility>
 
 namespace selvage {
@@ -12,13 +11,6 @@ class Channel;
 class Exchanger;
 
 }  // namespace detail
-
-/// What an exchange of a list of fields costs this rank.
-struct ExchangeCost {
-  int messages = 0;         ///< sent
-  std::int64_t bytes = 0;   ///< of field data in those messages
-  std::int64_t memory = 0;  ///< bytes held for it: pattern, tables and one exchange's buffers
-};
 
 /// An exchange in flight. Until it is finished, its sources may be read but not written, its
 /// destinations may not be touched, and its fields must stay allocated.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <selvage/containers/detail/describe_view.hpp>
 #include <selvage/containers/field_ref.hpp>
-#include <selvage/containers/wrap.hpp>
 
 #include <memory>
 #include <string>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <selvage/containers/access.hpp>
-#include <selvage/containers/copy_async.hpp>
+#include <selvage/containers/detail/copier.hpp>
 #include <selvage/containers/detail/owner.hpp>
 #include <selvage/containers/detail/reshape.hpp>
 
@@ -27,7 +27,7 @@ class DualArray : public detail::Owner<typename Kokkos::View<Data>::value_type, 
   using T = typename Plain::value_type;
   using Base = detail::Owner<T, MemorySpace, true>;
   using Storage = detail::Storage<MemorySpace, true>;
-  using Base::all, Base::bytes_of, Base::name_, Base::size_, Base::storage_;
+  using Base::all, Base::bytes_of, Base::label_, Base::size_, Base::storage_;
   friend struct detail::Copier;
 
  public:
@@ -39,23 +39,23 @@ class DualArray : public detail::Owner<typename Kokkos::View<Data>::value_type, 
 
   /// Its elements start as `T{}`.
   template <detail::ExecutionSpace Exec>
-  DualArray(Exec const& exec, std::string const& name, Extents const& extents,
+  DualArray(Exec const& exec, std::string const& label, Extents const& extents,
             StorageOptions const& options = {})
-      : Base(name, {name, options}, 0) {
+      : Base(label, {label, options}, 0) {
     resize(exec, extents, discard);
     this->initialise(exec, all());
   }
 
   template <detail::ExecutionSpace Exec, std::integral... Each>
     requires(sizeof...(Each) == Plain::rank_dynamic())
-  DualArray(Exec const& exec, std::string const& name, Each... extents)
-      : DualArray(exec, name, Extents{static_cast<std::size_t>(extents)...}) {}
+  DualArray(Exec const& exec, std::string const& label, Each... extents)
+      : DualArray(exec, label, Extents{static_cast<std::size_t>(extents)...}) {}
 
   /// Shares a whole DualView's memory and flags, until a resize.
   template <class... Properties>
     requires std::same_as<typename Kokkos::DualView<Data, Properties...>::memory_space, MemorySpace>
   explicit DualArray(Kokkos::DualView<Data, Properties...> const& view)
-      : Base(detail::name_of_adopted(view), Storage::adopt(view, bytes_of(view.span())),
+      : Base(detail::label_of_adopted(view), Storage::adopt(view, bytes_of(view.span())),
              view.span()) {
     static_assert(std::same_as<typename Kokkos::DualView<Data, Properties...>::array_layout, Order>,
                   "give the DualArray the DualView's layout as its Order");
@@ -117,7 +117,7 @@ class DualArray : public detail::Owner<typename Kokkos::View<Data>::value_type, 
       count *= static_cast<double>(r < extents.size() ? extents[r] : Plain::static_extent(r));
     this->check_size(count);
     auto const size = static_cast<std::size_t>(count);
-    if (size != size_) storage_.reallocate(exec, name_, bytes_of(size), 0);
+    if (size != size_) storage_.reallocate(exec, label_, bytes_of(size), 0);
     storage_.truncate(0);
     size_ = size;
     extents_ = extents;
@@ -147,8 +147,8 @@ class DualArray : public detail::Owner<typename Kokkos::View<Data>::value_type, 
 
   DualArray unallocated() const {
     DualArray other;
-    other.name_ = name_;
-    other.storage_ = Storage(name_, {.arena = storage_.arena()});
+    other.label_ = label_;
+    other.storage_ = Storage(label_, {.arena = storage_.arena()});
     return other;
   }
 

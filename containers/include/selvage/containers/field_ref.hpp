@@ -70,9 +70,10 @@ class FieldRef {
 };
 
 struct detail::FieldAccess {
-  static FieldRef make(void* data, std::shared_ptr<FieldInfo const> info) {
+  // `data` is never const, but `element_of` says so better than a failed conversion would.
+  static FieldRef make(void const* data, std::shared_ptr<FieldInfo const> info) {
     FieldRef field;
-    field.data_ = static_cast<std::byte*>(data);
+    field.data_ = static_cast<std::byte*>(const_cast<void*>(data));
     field.info_ = std::move(info);
     return field;
   }

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <selvage/containers/access.hpp>
+#include <selvage/containers/detail/describe_view.hpp>
 #include <selvage/containers/detail/site_mover.hpp>
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/containers/lattice.hpp>
 #include <selvage/containers/site_list.hpp>
 #include <selvage/containers/site_view.hpp>
-#include <selvage/containers/wrap.hpp>
 #include <selvage/containers/wrap_factor.hpp>
 
 #include <Kokkos_Core.hpp>

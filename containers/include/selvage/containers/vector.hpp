@@ -1,7 +1,7 @@
 #pragma once
 
 #include <selvage/containers/access.hpp>
-#include <selvage/containers/copy_async.hpp>
+#include <selvage/containers/detail/copier.hpp>
 #include <selvage/containers/detail/owner.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -23,7 +23,7 @@ template <class T, class MemorySpace, bool Dual>
 class BasicVector : public detail::Owner<T, MemorySpace, Dual> {
   using Base = detail::Owner<T, MemorySpace, Dual>;
   using Storage = detail::Storage<MemorySpace, Dual>;
-  using Base::all, Base::bytes_of, Base::name_, Base::size_, Base::storage_;
+  using Base::all, Base::bytes_of, Base::label_, Base::size_, Base::storage_;
   friend struct detail::Copier;
 
  public:
@@ -33,9 +33,9 @@ class BasicVector : public detail::Owner<T, MemorySpace, Dual> {
 
   /// Its elements start as `T{}`.
   template <detail::ExecutionSpace Exec>
-  BasicVector(Exec const& exec, std::string const& name, std::size_t size = 0,
+  BasicVector(Exec const& exec, std::string const& label, std::size_t size = 0,
               StorageOptions const& options = {})
-      : Base(name, {name, options}, 0) {
+      : Base(label, {label, options}, 0) {
     set_reserve_factor(options.reserve_factor);
     resize(exec, size);
   }
@@ -45,17 +45,17 @@ class BasicVector : public detail::Owner<T, MemorySpace, Dual> {
     requires Dual && std::same_as<typename Kokkos::DualView<T*, Properties...>::memory_space,
                                   MemorySpace>
   explicit BasicVector(Kokkos::DualView<T*, Properties...> const& view)
-      : Base(detail::name_of_adopted(view), Storage::adopt(view, bytes_of(view.extent(0))),
+      : Base(detail::label_of_adopted(view), Storage::adopt(view, bytes_of(view.extent(0))),
              view.extent(0)),
         capacity_(view.extent(0)) {}
 
   /// Over memory in `MemorySpace` that stays the caller's. It can shrink and grow back, but no
   /// further.
-  static BasicVector borrow(std::string name, std::span<T> memory)
+  static BasicVector borrow(std::string label, std::span<T> memory)
     requires(!Dual)
   {
     BasicVector vector;
-    vector.name_ = std::move(name);
+    vector.label_ = std::move(label);
     vector.storage_ = Storage::borrow(memory.data());
     vector.size_ = vector.capacity_ = memory.size();
     vector.borrowed_ = true;
@@ -74,7 +74,7 @@ class BasicVector : public detail::Owner<T, MemorySpace, Dual> {
 
   template <detail::ExecutionSpace Exec>
   BasicVector clone(Exec const& exec) const {
-    BasicVector copy(exec, name_, 0,
+    BasicVector copy(exec, label_, 0,
                      {.arena = storage_.arena(), .reserve_factor = reserve_factor_});
     copy.assign(exec, *this);
     return copy;
@@ -117,7 +117,7 @@ class BasicVector : public detail::Owner<T, MemorySpace, Dual> {
 
   void set_reserve_factor(double factor) {
     if (!std::isfinite(factor) || factor < 1)
-      detail::fail("selvage: the reserve factor of \"", name_, "\" is at least 1, not ", factor);
+      detail::fail("selvage: the reserve factor of \"", label_, "\" is at least 1, not ", factor);
     reserve_factor_ = factor;
   }
 
@@ -192,10 +192,10 @@ class BasicVector : public detail::Owner<T, MemorySpace, Dual> {
   template <class Exec>
   void reallocate(Exec const& exec, std::size_t capacity, std::size_t keep) {
     if (borrowed_)
-      detail::fail("selvage: \"", name_, "\" borrows room for ", capacity_,
+      detail::fail("selvage: \"", label_, "\" borrows room for ", capacity_,
                    " elements, so it cannot grow to ", capacity);
     this->check_size(static_cast<double>(capacity));
-    storage_.reallocate(exec, name_, bytes_of(capacity), bytes_of(keep));
+    storage_.reallocate(exec, label_, bytes_of(capacity), bytes_of(keep));
     capacity_ = capacity;
   }
 

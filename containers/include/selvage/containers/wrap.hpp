@@ -1,11 +1,9 @@
 #pragma once
 
-#include <selvage/containers/detail/element.hpp>
-#include <selvage/containers/detail/view_info.hpp>
+#include <selvage/containers/detail/describe_view.hpp>
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/containers/layout.hpp>
 #include <selvage/containers/wrap_options.hpp>
-#include <selvage/core/detail/index_order.hpp>
 #include <selvage/core/detail/spaces.hpp>
 #include <selvage/core/detail/upload.hpp>
 
@@ -20,36 +18,6 @@
 #include <vector>
 
 namespace selvage {
-namespace detail {
-
-template <class View>
-concept StridedView = Kokkos::is_view_v<View> && IndexOrder<typename View::array_layout>;
-
-template <StridedView View>
-ViewInfo describe(View const& view) {
-  ViewInfo info{element_of<typename View::value_type>(), View::rank(), view.data() != nullptr};
-  for (int index = 0; index < info.rank; ++index) {
-    info.extents[index] = static_cast<std::int64_t>(view.extent(index));
-    info.strides[index] = static_cast<std::int64_t>(view.stride(index));
-  }
-  return info;
-}
-
-template <StridedView View>
-WrappedViews with_type_of(WrappedViews wrapped) {
-  using Order = typename View::array_layout;
-  wrapped.index_order = int{std::is_same_v<Order, Kokkos::LayoutLeft>} -
-                        int{std::is_same_v<Order, Kokkos::LayoutRight>};
-  wrapped.rank = View::rank();
-  return wrapped;
-}
-
-inline std::string naming_view(char const* call, std::string const& label) {
-  return std::string(call) + ": View \"" + label + '"';
-}
-
-}  // namespace detail
-
 /// Describes a View that holds the one box of `rank`, or all its boxes along a box axis.
 /// A rank with no box may pass an empty View.
 template <detail::ExecutionSpace Exec, int Dim, detail::StridedView View>
@@ -79,7 +47,8 @@ FieldRef wrap(Exec const& exec, Layout<Dim> const& layout, int rank, Views const
   std::vector<std::byte*> addresses;
   for (auto const& view : views) {
     infos.push_back(detail::describe(view));
-    addresses.push_back(reinterpret_cast<std::byte*>(view.data()));
+    addresses.push_back(reinterpret_cast<std::byte*>(
+        const_cast<typename View::non_const_value_type*>(view.data())));
   }
   auto const label = [&](std::size_t slot) {
     return slot < infos.size() ? std::ranges::begin(views)[slot].label() : std::string();

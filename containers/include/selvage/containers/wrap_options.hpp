@@ -2,7 +2,7 @@
 
 #include <selvage/containers/centring.hpp>
 #include <selvage/containers/wrap_factor.hpp>
-#include <selvage/core/point.hpp>
+#include <selvage/core/box.hpp>
 
 #include <limits>
 #include <optional>
@@ -26,14 +26,14 @@ struct WrapOptions {
   /// `c`, up to four times, for anything else. By default index d is axis d, and there is no other.
   std::string axes{};
 
+  /// The components to exchange, or all if empty. They are counted with the last `c` fastest.
+  std::vector<int> components{};
+
   PerAxis<Centring, Dim> centring{};
 
   /// The index of a box's first own point. Needed when the View is larger than a box and its
   /// ghosts.
   PerAxis<int, Dim> origin = detail::unstated;
-
-  /// The components to exchange, or all if empty. They are counted with the last `c` fastest.
-  std::vector<int> components{};
 
   /// Each box's index along `b`. Needed when that axis is longer than the number of boxes.
   std::vector<int> slots{};

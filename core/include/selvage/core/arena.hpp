@@ -47,7 +47,7 @@ MemorySource source_of() {
 
 }  // namespace detail
 
-/// Names the request, and the names that hold the most.
+/// Names the request, and the labels that hold the most.
 class OutOfMemory : public Error {
  public:
   using Error::Error;
@@ -61,7 +61,7 @@ struct ArenaOptions {
 struct ArenaReport {
   /// Bytes are as requested.
   struct Row {
-    std::string name;
+    std::string label;
     std::int64_t count = 0;  ///< of allocations ever made
     std::size_t live_bytes = 0;
     std::size_t peak_bytes = 0;
@@ -75,7 +75,7 @@ struct ArenaReport {
 
 std::ostream& operator<<(std::ostream& out, ArenaReport const& report);
 
-/// A pool of named allocations in one kind of memory, which are freed in stream order.
+/// A pool of labelled allocations in one kind of memory, which are freed in stream order.
 ///
 /// Copies share the pool, and any thread may use it. Its memory goes back to the system with the
 /// last copy, or at Kokkos::finalize.
@@ -91,13 +91,13 @@ class Arena {
   /// Uninitialised memory, aligned to 64 bytes, for work on `exec`. If the host can reach it, the
   /// host may use it at once too. Zero bytes give a null pointer.
   template <detail::ExecutionSpace Exec>
-  [[nodiscard]] void* allocate([[maybe_unused]] Exec const& exec, std::string_view name,
+  [[nodiscard]] void* allocate([[maybe_unused]] Exec const& exec, std::string_view label,
                                std::size_t bytes) const {
     if constexpr (detail::is_blocking<Exec>) {
-      return take(nullptr, name, bytes);
+      return take(nullptr, label, bytes);
     } else {
       detail::StreamRef const stream(exec);
-      return take(&stream, name, bytes);
+      return take(&stream, label, bytes);
     }
   }
 
@@ -130,7 +130,7 @@ class Arena {
   friend class detail::Allocation;
 
   detail::BlockPool& pool() const;
-  void* take(detail::StreamRef const* stream, std::string_view name, std::size_t bytes) const;
+  void* take(detail::StreamRef const* stream, std::string_view label, std::size_t bytes) const;
   void give_back(std::span<detail::StreamRef const> streams, void* address) const;
 
   detail::UntilFinalize<detail::BlockPool> pool_;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <selvage/core/ghosts.hpp>
+#include <selvage/core/per_axis.hpp>
 #include <selvage/core/point.hpp>
+#include <selvage/core/range.hpp>
 
 #include <cstdint>
 #include <ostream>
@@ -174,14 +177,6 @@ template <int Dim>
 struct Box<Dim>::Halves {
   Box low;
   Box high;
-};
-
-/// The indices from `begin` up to, and not including, `end`: a Box's counterpart for 1-D work.
-struct Range {
-  std::int64_t begin = 0;
-  std::int64_t end = 0;
-
-  KOKKOS_FUNCTION constexpr std::int64_t size() const { return end > begin ? end - begin : 0; }
 };
 
 }  // namespace selvage

@@ -29,9 +29,9 @@ class Graph {
   /// Gets the instance to launch on, and the parameters' address for its kernels to read.
   using Sequence = std::function<void(Exec const&, Params const*)>;
 
-  Graph(Exec const& exec, std::string const& name, Sequence sequence)
-      : state_(std::make_shared<State>(
-            State{name, std::move(sequence), {exec, device_arena(exec), name, sizeof(Params)}})) {}
+  Graph(Exec const& exec, std::string const& label, Sequence sequence)
+      : state_(std::make_shared<State>(State{
+            label, std::move(sequence), {exec, device_arena(exec), label, sizeof(Params)}})) {}
 
   Graph(Graph&&) noexcept = default;
   Graph& operator=(Graph&&) noexcept = default;
@@ -56,7 +56,7 @@ class Graph {
   using Recording = typename detail::Native<Exec>::Recording;
 
   struct State {
-    std::string name;
+    std::string label;
     Sequence sequence;
     detail::Allocation params;
     std::shared_ptr<Recording> recording{};
@@ -69,7 +69,7 @@ class Graph {
       if (!graph.recording)
         graph.recording = std::make_shared<Recording>(exec, [&] { graph.sequence(exec, address); });
     } catch (std::exception const& error) {
-      detail::fail("selvage::Graph \"", graph.name, "\" cannot be recorded: ", error.what());
+      detail::fail("selvage::Graph \"", graph.label, "\" cannot be recorded: ", error.what());
     }
     return *graph.recording;
   }

@@ -19,7 +19,7 @@ struct LaunchShape {
   friend bool operator==(LaunchShape const&, LaunchShape const&) = default;
 };
 
-struct ShapeOptions {
+struct LaunchShapeOptions {
   int components = 1;
   /// Rounded down to whole warps, and to the device's limit.
   int threads = 256;
@@ -28,11 +28,11 @@ struct ShapeOptions {
 };
 
 LaunchShape launch_shape(DeviceInfo const& device, std::int64_t count,
-                         ShapeOptions const& options = {});
+                         LaunchShapeOptions const& options = {});
 
 template <int Dim>
 LaunchShape launch_shape(DeviceInfo const& device, Box<Dim> const& box,
-                         ShapeOptions const& options = {}) {
+                         LaunchShapeOptions const& options = {}) {
   return launch_shape(device, box.size(), options);
 }
 

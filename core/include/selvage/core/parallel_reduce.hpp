@@ -27,6 +27,21 @@ auto as_reducer(Result&& result) {
   }
 }
 
+/// Passes on a call with the partial result last, unless the function would only get a copy of
+/// that.
+template <class Function, class Value>
+struct WithPartial {
+  Function const& function;
+  Value& partial;
+
+  template <class... Arguments>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Arguments const&... arguments) const {
+    static_assert(!std::is_invocable_v<Function const&, Arguments const&..., Value>,
+                  "take the partial result by reference, as in `double& sum`");
+    call_checked(function, arguments..., partial);
+  }
+};
+
 template <class List, class Components, class Function, class Reducer>
 struct ReduceCellsOfTag {
   using Tag = typename List::value_type;
@@ -41,7 +56,7 @@ struct ReduceCellsOfTag {
                                               [[maybe_unused]] Lane lane, Value& result) const {
     for_each_component(components, [&](auto const... component) {
       auto const add = [&](auto const& cell, Value& value) {
-        call_at(function, cell, component..., tag, value);
+        call_at(WithPartial<Function, Value>{function, value}, cell, component..., tag);
       };
       if constexpr (List::mapping == Mapping::rows) {
         reduce_rows(region, add, result);

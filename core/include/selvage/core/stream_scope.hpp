@@ -9,6 +9,10 @@ namespace selvage {
 
 enum class OnExit : std::uint8_t { fence, no_fence };
 
+/// The instance of this thread's innermost StreamScope, or else the default one.
+template <detail::ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
+Exec current_stream();
+
 /// Sets this thread's `current_stream()`, for code of yours that cannot be passed an instance.
 /// Selvage itself never reads it.
 ///
@@ -30,9 +34,10 @@ class [[nodiscard]] StreamScope {
     if (fences_) exec_.fence("selvage::StreamScope::exit");
   }
 
-  static Exec current() { return innermost() != nullptr ? innermost()->exec_ : Exec(); }
-
  private:
+  template <detail::ExecutionSpace Any>
+  friend Any current_stream();
+
   static StreamScope const*& innermost() {
     thread_local StreamScope const* scope = nullptr;
     return scope;
@@ -45,10 +50,10 @@ class [[nodiscard]] StreamScope {
   StreamScope const* outer_;
 };
 
-/// The instance of this thread's innermost StreamScope, or else the default one.
-template <detail::ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
+template <detail::ExecutionSpace Exec>
 Exec current_stream() {
-  return StreamScope<Exec>::current();
+  auto const* const scope = StreamScope<Exec>::innermost();
+  return scope != nullptr ? scope->exec_ : Exec();
 }
 
 }  // namespace selvage

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <selvage/containers/detail/describe_view.hpp>
 #include <selvage/containers/field_ref.hpp>
-#include <selvage/containers/wrap.hpp>
 
 #include <array>
 #include <concepts>
@@ -14,23 +14,19 @@ concept OneSpanOfFields =
     sizeof...(Args) == 1 && (std::convertible_to<Args const&, std::span<FieldRef const>> && ...);
 
 /// Fields as separate arguments, or one contiguous range of FieldRefs.
-template <class... Args>
-concept FieldList = OneSpanOfFields<Args...> ||
-                    (sizeof...(Args) > 0 && (std::convertible_to<Args const&, FieldRef> && ...));
-
-/// A halo knows enough to take bare Views too.
-template <class... Args>
-concept HaloFieldList =
-    OneSpanOfFields<Args...> ||
-    (sizeof...(Args) > 0 &&
-     ((StridedView<Args> || std::convertible_to<Args const&, FieldRef>) && ...));
-
 template <class... Fields>
 auto as_refs(Fields const&... fields) {
+  constexpr bool described = (std::convertible_to<Fields const&, FieldRef> && ...);
+  static_assert(sizeof...(Fields) > 0, "pass the execution space instance, and then the fields");
   if constexpr (OneSpanOfFields<Fields...>) {
     return std::span<FieldRef const>(fields...);
-  } else {
+  } else if constexpr (described) {
     return std::array<FieldRef, sizeof...(Fields)>{fields...};
+  } else {
+    static_assert(described,
+                  "this is not a field here: describe a View, or a vector of them, with "
+                  "selvage::wrap, and pass a list of fields as one vector of FieldRefs");
+    return std::span<FieldRef const>();
   }
 }
 

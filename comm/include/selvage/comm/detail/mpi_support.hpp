@@ -1,6 +1,6 @@
 #pragma once
 
-#include <selvage/comm/devices.hpp>
+#include <selvage/comm/buffers.hpp>
 
 #include <cstdint>
 

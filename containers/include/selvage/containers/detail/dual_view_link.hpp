@@ -42,11 +42,11 @@ class LinkTo final : public DualViewLink {
 
 /// Throws for a strided DualView, which Kokkos cannot copy between host and device.
 template <class DualView>
-std::string name_of_adopted(DualView const& view) {
-  std::string name = view.view_device().label();
+std::string label_of_adopted(DualView const& view) {
+  std::string label = view.view_device().label();
   if (!view.view_device().span_is_contiguous())
-    fail("selvage: DualView \"", name, "\" is not contiguous, so it cannot be adopted");
-  return name;
+    fail("selvage: DualView \"", label, "\" is not contiguous, so it cannot be adopted");
+  return label;
 }
 
 }  // namespace selvage::detail

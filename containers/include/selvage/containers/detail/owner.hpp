@@ -13,7 +13,7 @@ namespace selvage::detail {
 
 struct Copier;
 
-/// What vectors and dual arrays have in common: a name, and elements in a Storage.
+/// What vectors and dual arrays have in common: a label, and elements in a Storage.
 template <class T, class Space, bool Dual>
 class Owner {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>,
@@ -30,10 +30,10 @@ class Owner {
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
 
-  std::string const& name() const { return name_; }
-  void rename(std::string name) {
-    storage_.rename(name);
-    name_ = std::move(name);
+  std::string const& label() const { return label_; }
+  void relabel(std::string label) {
+    storage_.relabel(label);
+    label_ = std::move(label);
   }
 
   /// Whether the host and the device use the same allocation.
@@ -61,12 +61,12 @@ class Owner {
 
  protected:
   Owner() = default;
-  Owner(std::string name, Storage<Space, Dual> storage, std::size_t size)
-      : name_(std::move(name)), storage_(std::move(storage)), size_(size) {}
+  Owner(std::string label, Storage<Space, Dual> storage, std::size_t size)
+      : label_(std::move(label)), storage_(std::move(storage)), size_(size) {}
 
   Owner(Owner&& other) noexcept { *this = std::move(other); }
   Owner& operator=(Owner&& other) noexcept {
-    name_ = std::exchange(other.name_, {});
+    label_ = std::exchange(other.label_, {});
     storage_ = std::exchange(other.storage_, {});
     size_ = std::exchange(other.size_, 0);
     return *this;
@@ -81,14 +81,14 @@ class Owner {
 
   Range bytes_of(Range part) const {
     if (part.begin < 0 || part.begin > part.end || part.end > all().end)
-      fail("selvage: \"", name_, "\" has ", size_, " elements, so no range from ", part.begin,
+      fail("selvage: \"", label_, "\" has ", size_, " elements, so no range from ", part.begin,
            " to ", part.end);
     return {bytes_of(part.begin), bytes_of(part.end)};
   }
 
   void check_size(double count) const {
     if (count > static_cast<double>(max_size))
-      fail("selvage: \"", name_, "\" cannot have ", count, " elements; the limit is 2^60 bytes");
+      fail("selvage: \"", label_, "\" cannot have ", count, " elements; the limit is 2^60 bytes");
   }
 
   template <class Exec>
@@ -99,7 +99,7 @@ class Owner {
   template <class Exec>
   T* on_host(Exec const& exec, Range part, Access access) const {
     if (!storage_.host_can_reach())
-      fail("selvage: the host cannot reach \"", name_, "\" in ", Space::name(),
+      fail("selvage: the host cannot reach \"", label_, "\" in ", Space::name(),
            " memory; use copy_to, a DualVector or .sharing");
     return reinterpret_cast<T*>(storage_.on_host(exec, bytes_of(part), access));
   }
@@ -115,7 +115,7 @@ class Owner {
     storage_.mark_in_step(bytes_of(part));
   }
 
-  std::string name_;
+  std::string label_;
   Storage<Space, Dual> storage_;
   std::size_t size_ = 0;
 

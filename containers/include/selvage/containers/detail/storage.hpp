@@ -3,6 +3,7 @@
 #include <selvage/containers/access.hpp>
 #include <selvage/containers/detail/dual_view_link.hpp>
 #include <selvage/containers/detail/staleness.hpp>
+#include <selvage/containers/storage_options.hpp>
 #include <selvage/core/arenas.hpp>
 #include <selvage/core/copy.hpp>
 #include <selvage/core/detail/allocation.hpp>
@@ -25,16 +26,16 @@ class Storage {
   Storage() = default;
 
   /// Holds nothing until `reallocate`.
-  Storage(std::string const& name, StorageOptions const& options) : arena_(options.arena) {
+  Storage(std::string const& label, StorageOptions const& options) : arena_(options.arena) {
     typename Space::execution_space const device;
     if (options.sharing != Sharing::none && arena_)
-      fail("selvage: \"", name, "\" has both .sharing and .arena; choose one");
+      fail("selvage: \"", label, "\" has both .sharing and .arena; choose one");
     if (options.sharing == Sharing::managed) arena_ = managed_arena(device);
     if (options.sharing == Sharing::pinned) arena_ = pinned_arena(device);
     if (!arena_) return;
     MemorySource const& source = Allocation::source(*arena_);
     if (source.space != Space::name() && !source.shared)
-      fail("selvage: \"", name, "\" is in ", Space::name(), " memory, but its arena is in ",
+      fail("selvage: \"", label, "\" is in ", Space::name(), " memory, but its arena is in ",
            source.space);
     on_host_ |= source.shared;
   }
@@ -63,12 +64,13 @@ class Storage {
 
   /// Moves to `capacity` new bytes, taking the first `keep`. If that throws, nothing has changed.
   template <class Exec>
-  void reallocate(Exec const& exec, std::string const& name, std::int64_t capacity,
+  void reallocate(Exec const& exec, std::string const& label, std::int64_t capacity,
                   std::int64_t keep) {
-    Allocation main(exec, arena_ ? *arena_ : arena_of<Space>(), name, capacity);
+    Allocation main(exec, arena_ ? *arena_ : arena_of<Space>(), label, capacity);
     Allocation mirror;
     if (is_mirrored())
-      mirror = {exec, pinned_arena(typename Space::execution_space()), name, std::size_t(capacity)};
+      mirror = {exec, pinned_arena(typename Space::execution_space()), label,
+                std::size_t(capacity)};
     truncate(keep);
     if (keep > 0 && !staleness_.all({0, keep}, Location::device))
       copy_on_device_async(exec, main.use(exec, true), main_.use(exec, false), keep);
@@ -169,9 +171,9 @@ class Storage {
     mirror_.users().wait_for_announced();
   }
 
-  void rename(std::string const& name) const {
-    main_.rename(name);
-    mirror_.rename(name);
+  void relabel(std::string const& label) const {
+    main_.relabel(label);
+    mirror_.relabel(label);
   }
 
  private:

@@ -16,8 +16,8 @@ class Allocation {
   Allocation() = default;
 
   template <class Exec>
-  Allocation(Exec const& exec, Arena const& arena, std::string_view name, std::size_t bytes)
-      : arena_(arena), data_(static_cast<std::byte*>(arena.allocate(exec, name, bytes))) {
+  Allocation(Exec const& exec, Arena const& arena, std::string_view label, std::size_t bytes)
+      : arena_(arena), data_(static_cast<std::byte*>(arena.allocate(exec, label, bytes))) {
     // The block's last owner may still be at work on this stream.
     if (data_ != nullptr && source(arena).only_on_streams) users_.add(exec, true);
   }
@@ -41,7 +41,7 @@ class Allocation {
 
   std::byte* data() const { return data_; }
   Users& users() const { return users_; }
-  void rename(std::string_view name) const;
+  void relabel(std::string_view label) const;
 
   static MemorySource const& source(Arena const& arena);
 

@@ -5,15 +5,7 @@
 
 #include <Kokkos_Core.hpp>
 
-namespace selvage {
-
-/// How cells are dealt to threads.
-enum class Mapping : std::uint8_t {
-  rows,  ///< a thread walks whole rows; the default on a host
-  lanes  ///< consecutive threads take consecutive cells; the default on a device
-};
-
-namespace detail {
+namespace selvage::detail {
 
 /// The threads of a team in the lanes mapping, which a smaller team plays in turn.
 inline constexpr int threads_per_team = 128;
@@ -69,5 +61,4 @@ struct ChunkTable {
   }
 };
 
-}  // namespace detail
-}  // namespace selvage
+}  // namespace selvage::detail

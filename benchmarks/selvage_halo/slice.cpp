@@ -1,0 +1,69 @@
+#include "slice.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace selvage::tool {
+namespace {
+
+constexpr char axis_letters[] = "xyzt";
+
+template <int Dim>
+Slice slice_through(Layout<Dim> const& layout, Point<Dim> const& point, int across, int up) {
+  auto const flattened = [&](Box<Dim> const& box) {
+    if (across == up) return Box<2>{{box.lo[across], 0}, {box.hi[across], 1}};
+    return Box<2>{{box.lo[across], box.lo[up]}, {box.hi[across], box.hi[up]}};
+  };
+  Slice slice{flattened(layout.domain()),
+              {},
+              {},
+              {axis_letters[across], across == up ? ' ' : axis_letters[up]},
+              ""};
+  Box<Dim> plane = layout.domain();
+  for (int d = 0; d < Dim; ++d) {
+    if (d == across || d == up) continue;
+    plane.lo[d] = point[d];
+    plane.hi[d] = point[d] + 1;
+    slice.place +=
+        detail::concatenate(slice.place.empty() ? " at " : ", ", axis_letters[d], " = ", point[d]);
+  }
+  std::vector<int> ids;
+  layout.find_intersecting(plane, ids);
+  std::ranges::sort(ids);
+  for (int const id : ids) {
+    slice.boxes.push_back(flattened(layout.box(id)));
+    slice.owners.push_back(layout.owner(id));
+  }
+  return slice;
+}
+
+auto interest_of(Slice const& slice) {
+  return std::pair(std::set(slice.owners.begin(), slice.owners.end()).size(), slice.boxes.size());
+}
+
+}  // namespace
+
+template <int Dim>
+Slice telling_slice(Layout<Dim> const& layout) {
+  Slice best = slice_through(layout, layout.box(0).lo, 0, std::min(1, Dim - 1));
+  // Planes go through boxes, since most of a refined level's domain may be empty.
+  int const samples = Dim > 2 ? std::min(24, layout.size()) : 0;
+  for (std::int64_t s = 0; s < samples; ++s) {
+    Box<Dim> const& box = layout.box(static_cast<int>((2 * s + 1) * layout.size() / samples / 2));
+    for (int up = 1; up < Dim; ++up) {
+      for (int across = 0; across < up; ++across) {
+        Slice slice = slice_through(layout, box.lo, across, up);
+        if (interest_of(slice) > interest_of(best)) best = std::move(slice);
+      }
+    }
+  }
+  return best;
+}
+
+template Slice telling_slice(Layout<1> const&);
+template Slice telling_slice(Layout<2> const&);
+template Slice telling_slice(Layout<3> const&);
+template Slice telling_slice(Layout<4> const&);
+
+}  // namespace selvage::tool

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+namespace selvage {
+
+/// What an exchange of a list of fields costs this rank.
+struct ExchangeCost {
+  int messages = 0;         ///< sent
+  std::int64_t bytes = 0;   ///< of field data in those messages
+  std::int64_t memory = 0;  ///< bytes held for it: pattern, tables and one exchange's buffers
+};
+
+}  // namespace selvage

@@ -1,0 +1,3 @@
+repo:
+  namespace: selvage
+  api: v2.2
