@@ -13,6 +13,7 @@ namespace selvage::tool {
 namespace {
 
 struct Thousands : std::numpunct<char> {
+ protected:
   std::string do_grouping() const override { return "\3"; }
 };
 

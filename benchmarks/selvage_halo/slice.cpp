@@ -48,7 +48,7 @@ template <int Dim>
 Slice telling_slice(Layout<Dim> const& layout) {
   Slice best = slice_through(layout, layout.box(0).lo, 0, std::min(1, Dim - 1));
   // Planes go through boxes, since most of a refined level's domain may be empty.
-  int const samples = Dim > 2 ? std::min(24, layout.size()) : 0;
+  int const samples = Dim > 2 ? std::min(24, layout.size()) : 1;
   for (std::int64_t s = 0; s < samples; ++s) {
     Box<Dim> const& box = layout.box(static_cast<int>((2 * s + 1) * layout.size() / samples / 2));
     for (int up = 1; up < Dim; ++up) {

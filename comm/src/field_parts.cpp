@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <utility>
 
 namespace selvage::detail {
 namespace {
@@ -113,7 +114,7 @@ Action action_for(CopyProgram& program, Op op, Element const& element, End const
   auto& constants = program.constants;
   auto const index =
       std::find(constants.begin() + 1, constants.end(), constant) - constants.begin();
-  if (index > std::numeric_limits<std::uint16_t>::max())
+  if (std::cmp_greater(index, std::numeric_limits<std::uint16_t>::max()))
     fail("selvage: an exchange may use 65535 different factors and constants, and this has more");
   if (index == std::ssize(constants)) constants.push_back(constant);
   action.constant = static_cast<std::uint16_t>(index);

@@ -17,7 +17,7 @@ Answer mpi_reads_device_memory() {
   [[maybe_unused]] std::string_view const backend = Kokkos::DefaultExecutionSpace::name();
   [[maybe_unused]] auto const answer = [](bool yes) { return yes ? Answer::yes : Answer::no; };
 
-#if defined(CRAY_MPICH_VERSION)
+#ifdef CRAY_MPICH_VERSION
   // MPI_Init fails if this is set and the library that it needs is not linked.
   char const* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
   return answer(enabled != nullptr && std::string_view(enabled) == "1");

@@ -85,7 +85,7 @@ TEST(Manual, FillsSumsAndSelects) {
   DefaultExec const exec;
   Communicator const comm = world();
   auto const layout = tile(Box<2>{{}, {4 * comm.size(), 4}}, 4, comm.size(), periodic);
-  auto const ones = [](char const* label) {
+  auto const ones = [](std::string const& label) {
     Kokkos::View<int**> view(label, 8, 8);
     Kokkos::deep_copy(Kokkos::subview(view, std::pair(1, 6), std::pair(2, 6)), 1);
     return view;

@@ -26,7 +26,7 @@ TEST(Manual, LaunchesOverTags) {
   EXPECT_THAT(download(exec, values), testing::ElementsAre(1, 2, 13, 26));
 }
 
-SELVAGE_DEVICE_GLOBAL(double[8]) weights;
+SELVAGE_DEVICE_GLOBAL(double[8]) weights;  // NOLINT(misc-use-anonymous-namespace)
 
 TEST(Manual, CopiesADeviceGlobal) {
   DefaultExec const exec;

@@ -12,6 +12,7 @@ namespace {
 using selvage::Communicator;
 
 class PrintFailuresWithRank : public testing::EmptyTestEventListener {
+ public:
   void OnTestPartResult(testing::TestPartResult const& result) override {
     if (result.failed())
       std::cerr << "[rank " << Communicator::world().rank() << "] " << result << '\n';
@@ -19,6 +20,7 @@ class PrintFailuresWithRank : public testing::EmptyTestEventListener {
 };
 
 class CombineFailures : public testing::EmptyTestEventListener {
+ public:
   void OnTestEnd(testing::TestInfo const& test) override {
     bool const failed = test.result()->Failed();
     if (Communicator::world().max(failed) && !failed && Communicator::world().rank() == 0)

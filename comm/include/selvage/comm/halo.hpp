@@ -137,7 +137,7 @@ class Halo : public detail::Operations<Halo<Dim>> {
                        detail::space_info<typename Field::memory_space>(),
                        [&field] { return std::string(field.label()); });
     } else {
-      return (field);
+      return field;
     }
   }
 

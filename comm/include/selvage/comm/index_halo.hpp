@@ -114,7 +114,7 @@ class IndexHalo : public detail::Operations<IndexHalo> {
                        detail::space_info<typename Field::memory_space>(),
                        [&field] { return std::string(field.label()); });
     } else {
-      return (field);
+      return field;
     }
   }
 

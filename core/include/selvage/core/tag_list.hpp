@@ -29,7 +29,11 @@ struct TagTables {
 };
 
 template <class List>
-auto const& tables_of(List const& list);
+auto const& tables_of(List const& list) {
+  static typename List::Tables const none;
+  auto const* const tables = list.tables_.get();
+  return tables ? *tables : none;
+}
 
 }  // namespace detail
 
@@ -111,13 +115,6 @@ TagList(Exec const&, std::vector<Tag>, Order const&)
     -> TagList<Tag, typename Exec::memory_space, Order>;
 
 namespace detail {
-
-template <class List>
-auto const& tables_of(List const& list) {
-  static typename List::Tables const none;
-  auto const* const tables = list.tables_.get();
-  return tables ? *tables : none;
-}
 
 /// Lets every launch take either a TagList or, for one use, a vector of tags.
 template <class Exec, class Tag, class MemorySpace, class Order, Mapping How>

@@ -40,7 +40,7 @@ class Selvage(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("nlohmann-json@3.9:", when="+tools", type="build")
     depends_on("googletest@1.12: +gmock", when="+tests", type="build")
 
-    # A library that is shared cannot take in a Kokkos that is neither that nor position independent.
+    # A shared library can take in a static Kokkos only if that is position independent.
     conflicts("^kokkos~shared~pic", when="+shared")
 
     depends_on("kokkos~cuda", when="~cuda")
