@@ -85,7 +85,7 @@ bool report(selvage::Communicator const& comm, Grid const& u, selvage::Box<3> co
 }
 
 bool simulate(int n, int steps) {
-  Exec const exec;
+  Kokkos::DefaultExecutionSpace const exec;
   selvage::Communicator const comm(MPI_COMM_WORLD);
   selvage::Box<3> const domain{{0, 0, 0}, {n, n, n}};
   auto const layout = selvage::split(domain, comm.size(), selvage::periodic);

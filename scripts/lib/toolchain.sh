@@ -44,7 +44,7 @@ once() {
 need_host_tools() {
   command -v mmdebstrap >/dev/null && command -v bwrap >/dev/null && return
   command -v apt-get >/dev/null ||
-    die "install Kokkos and MPI (docs/building.md): the private toolchain needs a system with apt"
+    die "install Kokkos and MPI (docs/installing.md): the private toolchain needs a system with apt"
   ((EUID == 0)) || die "first run: sudo apt-get install mmdebstrap bubblewrap uidmap"
   say "installing mmdebstrap and bubblewrap with apt"
   apt-get update -qq >&2
