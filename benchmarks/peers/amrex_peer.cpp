@@ -5,6 +5,7 @@
 #include <AMReX_ParReduce.H>
 #include <AMReX_ParmParse.H>
 #include <AMReX_TagParallelFor.H>
+#include <AMReX_Version.H>
 
 namespace selvage::bench {
 
@@ -68,16 +69,13 @@ void AmrexField::sum_boundary() const { state_->data.SumBoundary(state_->periodi
 
 std::int64_t AmrexField::plan() const {
   amrex::MultiFab const& data = state_->data;
-  // What getFB builds when its cache has none.
-#if AMREX_RELEASE_NUMBER < 260100
-  amrex::FabArrayBase::FB const plan(data, data.nGrowVect(), false, state_->periodicity, false,
-                                     false, false);
-#else
-  amrex::FabArrayBase::FB const plan(data, data.nGrowVect(), false, state_->periodicity, false,
-                                     false, false, amrex::IntVect(-1));
-#endif
+  auto const& plan = data.getFB(data.nGrowVect(), state_->periodicity);
   std::int64_t cells = 0;
   for (auto const& tag : *plan.m_LocTags) cells += tag.dbox.numPts();
+  // So that the next call builds it again. AMReX's own flush is private.
+  auto& cache = amrex::FabArrayBase::m_TheFBCache;
+  for (auto const& [key, cached] : cache) delete cached;
+  cache.clear();
   return cells;
 }
 
