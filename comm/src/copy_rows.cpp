@@ -1,6 +1,7 @@
 #include "rows.hpp"
 
 #include <cstring>
+#include <type_traits>
 
 namespace selvage::detail {
 namespace {
@@ -26,10 +27,9 @@ struct RowOfOver {
 
 struct LongRow {
   static void copy(std::byte* to, std::byte const* from, std::size_t bytes) {
-    constexpr std::size_t line = 64;
-    for (std::size_t done = 0; done + line < bytes; done += line)
-      std::memcpy(to + done, from + done, line);
-    std::memcpy(to + bytes - line, from + bytes - line, line);
+    for (std::size_t done = 0; done + line_bytes < bytes; done += line_bytes)
+      std::memcpy(to + done, from + done, line_bytes);
+    std::memcpy(to + bytes - line_bytes, from + bytes - line_bytes, line_bytes);
   }
 };
 
@@ -84,8 +84,13 @@ void with_row_of(std::size_t bytes, Visit const& visit) {
     });
   } else {
     with_row_of(bytes, [&]<class Row>(Row) {
-      for_each_row(corner, block, extents,
-                   [bytes](std::byte* to, std::byte const* from) { Row::copy(to, from, bytes); });
+      // A row of a few lines ends before the hardware starts to fetch ahead. Unaligned, it has one
+      // more.
+      constexpr bool few_lines = std::is_same_v<Row, RowOfOver<64>> || std::is_same_v<Row, LongRow>;
+      for_each_row(
+          corner, block, extents,
+          [bytes](std::byte* to, std::byte const* from) { Row::copy(to, from, bytes); },
+          few_lines ? bytes + line_bytes - 1 : 0);
     });
   }
 }

@@ -9,13 +9,16 @@
 
 namespace selvage::detail {
 
+inline constexpr std::size_t line_bytes = 64;
+
 /// Calls `row(to, from)` for each row of a part of a block with no list. `corner` is where it
 /// starts.
 ///
 /// Rows across the unit-stride axis are a cache line each, at strides that the hardware does not
-/// foresee, so each asks for its like in the next plane.
+/// foresee, so each asks for its like in the next plane, up to byte `prefetch_last` of it.
 template <class Row>
-void for_each_row(RowPair corner, BlockCopy const& block, Point<4> const& extents, Row const row) {
+void for_each_row(RowPair corner, BlockCopy const& block, Point<4> const& extents, Row const row,
+                  std::size_t prefetch_last = 0) {
   // These are copied out because a store could alias them, and force reloads.
   std::ptrdiff_t const to_row = block.to_strides[0];
   std::ptrdiff_t const from_row = block.from_strides[0];
@@ -30,8 +33,10 @@ void for_each_row(RowPair corner, BlockCopy const& block, Point<4> const& extent
       RowPair at = plane;
       int j = rows;
       do {
-        __builtin_prefetch(at.to + to_plane, 1);
-        __builtin_prefetch(at.from + from_plane);
+        for (std::size_t byte = 0; byte <= prefetch_last; byte += line_bytes) {
+          __builtin_prefetch(at.to + to_plane + byte, 1);
+          __builtin_prefetch(at.from + from_plane + byte);
+        }
         row(at.to, at.from);
         at = {at.to + to_row, at.from + from_row};
       } while (--j > 0);
