@@ -99,6 +99,22 @@ TEST(Algebra, TakesComplexNumbersAndSeveralVectors) {
       Complex(0, world().size()));
 }
 
+TEST(Algebra, MultipliesSeveralVectorsWhereFewRowsHaveGhosts) {
+  DefaultExec const exec;
+  // Of a rank's three rows only the second has an entry, in the next rank's last column.
+  int const first = 3 * world().rank();
+  int const size = 3 * world().size();
+  std::vector<cg::Entry> const entry{{first + 1, (first + 5) % size, 10}};
+  DistributedMatrix const a(exec, world(), cg::crs_rows(exec, {first, first + 3}, size, entry));
+  auto const x = upload(exec, std::vector<double>{1, 2, 3, 4, 5, 6});
+  auto const y = upload(exec, std::vector<double>(6));
+  using Block = Kokkos::View<double**, Kokkos::LayoutLeft>;
+  a.multiply(exec, Block(x.data(), 3, 2), Block(y.data(), 3, 2));
+  EXPECT_THAT(download(exec, y), testing::ElementsAre(0, 30, 0, 0, 60, 0));
+  a.multiply_transposed(exec, Block(x.data(), 3, 2), Block(y.data(), 3, 2));
+  EXPECT_THAT(download(exec, y), testing::ElementsAre(0, 0, 20, 0, 0, 50));
+}
+
 TEST(Algebra, MultipliesSeveralVectorsWhereARankOwnsNoColumn) {
   DefaultExec const exec;
   int const rank = world().rank();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <selvage/algebra/detail/column_split.hpp>
+#include <selvage/algebra/detail/listed_rows.hpp>
 #include <selvage/algebra/detail/operand.hpp>
 #include <selvage/containers/vector.hpp>
 
@@ -72,17 +73,23 @@ class DistributedMatrix {
     check_operand("y", out, transposed ? columns() : rows(), in.extent(1));
     if (in.size() > 0 && in.data() == out.data()) detail::fail(call, "x and y are the same vector");
 
-    auto const ghosts = ghosts_like(exec, in);
+    Parts& own = parts();
+    auto const ghosts = vectors_like(exec, in, own.ghosts, ghost_columns_.size());
+    auto const on_rim = vectors_like(exec, in, own.on_rim, own.rim_rows.size());
     bool const has_ghosts = !ghost_columns_.empty();
-    if (transposed && has_ghosts)
-      KokkosSparse::spmv(exec, mode, alpha, remote(), in, Scalar(0), ghosts);
+    if (transposed && has_ghosts) {
+      detail::copy_listed_rows(exec, own.rim_rows, in, on_rim);
+      KokkosSparse::spmv(exec, mode, alpha, own.rim, on_rim, Scalar(0), ghosts);
+    }
     // A sum touches y only when it finishes.
     PendingExchange pending = transposed ? start(exec, Operation::sum, out, ghosts)
                                          : start(exec, Operation::fill, in, ghosts);
     KokkosSparse::spmv(exec, mode, alpha, local(), in, beta, out);
     pending.finish();
-    if (!transposed && has_ghosts)
-      KokkosSparse::spmv(exec, mode, alpha, remote(), ghosts, Scalar(1), out);
+    if (!transposed && has_ghosts) {
+      KokkosSparse::spmv(exec, mode, alpha, own.rim, ghosts, Scalar(0), on_rim);
+      detail::add_to_listed_rows(exec, own.rim_rows, on_rim, out);
+    }
   }
 
   /// y = A x.
@@ -102,7 +109,11 @@ class DistributedMatrix {
   struct Parts {
     part_type local;
     part_type remote;
+    // Most rows of `remote` are empty, so products use `rim`, which has only the others.
+    part_type rim;
+    Kokkos::View<int*, MemorySpace> rim_rows;
     Vector<Scalar, MemorySpace> ghosts;
+    Vector<Scalar, MemorySpace> on_rim;
   };
 
   /// Rows in the making, on the host.
@@ -112,16 +123,10 @@ class DistributedMatrix {
     std::vector<Scalar> values;
 
     template <class Exec>
-    part_type upload(Exec const& exec, std::string const& name, std::size_t width) const {
-      auto const view = [&]<class T>(std::vector<T> const& from) {
-        Kokkos::View<T*, MemorySpace> to(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing,
-                                                            "selvage::DistributedMatrix::" + name),
-                                         from.size());
-        copy_to_device(exec, std::span(to.data(), to.size()), from);
-        return to;
-      };
+    part_type as_part(Exec const& exec, std::string const& name, std::size_t width) const {
       return part_type(name, static_cast<int>(starts.size()) - 1, static_cast<int>(width),
-                       values.size(), view(values), view(starts), view(columns));
+                       values.size(), upload(exec, name, values), upload(exec, name, starts),
+                       upload(exec, name, columns));
     }
   };
 
@@ -137,6 +142,8 @@ class DistributedMatrix {
     Range const own = columns();
     Draft near;
     Draft far;
+    std::vector<int> rim_rows;
+    auto rim_starts = far.starts;
     for (std::int64_t row = 0; row < rows().size(); ++row) {
       for (auto e = starts[row]; e < starts[row + 1]; ++e) {
         bool const is_own = global[e] >= own.begin && global[e] < own.end;
@@ -148,11 +155,29 @@ class DistributedMatrix {
       }
       near.starts.push_back(near.values.size());
       far.starts.push_back(far.values.size());
+      if (far.starts.back() == rim_starts.back()) continue;
+      rim_rows.push_back(static_cast<int>(row));
+      rim_starts.push_back(far.starts.back());
     }
+    part_type const others = far.as_part(exec, "remote", ghost_columns_.size());
+    part_type const rim("rim", static_cast<int>(rim_rows.size()), others.numCols(), others.nnz(),
+                        others.values, upload(exec, "rim", rim_starts), others.graph.entries);
     parts_ = detail::UntilFinalize(
-        std::make_shared<Parts>(Parts{near.upload(exec, "local", own.size()),
-                                      far.upload(exec, "remote", ghost_columns_.size()),
-                                      {exec, "selvage::DistributedMatrix::ghosts"}}));
+        std::make_shared<Parts>(Parts{near.as_part(exec, "local", own.size()),
+                                      others,
+                                      rim,
+                                      upload(exec, "rim", rim_rows),
+                                      {exec, "selvage::DistributedMatrix::ghosts"},
+                                      {exec, "selvage::DistributedMatrix::on_rim"}}));
+  }
+
+  template <class Exec, class T>
+  static auto upload(Exec const& exec, std::string const& name, std::vector<T> const& values) {
+    Kokkos::View<T*, MemorySpace> view(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing,
+                                                          "selvage::DistributedMatrix::" + name),
+                                       values.size());
+    copy_to_device(exec, std::span(view.data(), view.size()), values);
+    return view;
   }
 
   template <class Exec, class View>
@@ -180,11 +205,12 @@ class DistributedMatrix {
                    ", but on this rank must be ", own.size(), " x ", vectors);
   }
 
+  /// As many vectors as `x` has, of `count` entries each, in `memory`.
   template <class Exec, class View>
-  auto ghosts_like(Exec const& exec, View const& x) const {
-    std::size_t const count = ghost_columns_.size();
-    parts().ghosts.resize(exec, count * x.extent(1), discard);
-    auto flat = parts().ghosts.device(exec, overwrite);
+  static auto vectors_like(Exec const& exec, View const& x, Vector<Scalar, MemorySpace>& memory,
+                           std::size_t count) {
+    memory.resize(exec, count * x.extent(1), discard);
+    auto flat = memory.device(exec, overwrite);
     if constexpr (View::rank() == 1) {
       return flat;
     } else {
