@@ -71,9 +71,12 @@ class MpiTransport final : public Transport {
   }
 
   void release() override {
+    if (std::ranges::any_of(parts_, &Part::active) && mpi_is_running()) {
+      tag_->spoil();
+      drain();
+    }
     for (Part& part : parts_) {
       if (!std::exchange(part.active, false) || !mpi_is_running()) continue;
-      tag_->spoil();
       if (part.receives) {
         MPI_Cancel(&part.request);
         MPI_Wait(&part.request, MPI_STATUS_IGNORE);
@@ -114,6 +117,14 @@ class MpiTransport final : public Transport {
       int const code = MPI_Wait(&part.request, &status);
       end(part, code, status);
     }
+  }
+
+  // After an error, a part may or may not have a counterpart. One that has should get to end: a
+  // cancelled receive strands the peer's send, and UCX then aborts in MPI_Finalize.
+  void drain() {
+    constexpr double seconds = 0.5;
+    for (double const start = MPI_Wtime(); !test() && MPI_Wtime() - start < seconds;) continue;
+    error_ = MPI_SUCCESS;
   }
 
   void wait_with_patience() {

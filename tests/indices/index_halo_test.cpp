@@ -222,8 +222,9 @@ TEST(IndexHalo, ListsNoRunsAndAllocatesNothingOnceWarm) {
   IndexHalo const scattered = ring_halo(count, 4999);
   EXPECT_GT(scattered.prepare(HostExec{}, Operation::fill, u).memory,
             runs.prepare(HostExec{}, Operation::fill, u).memory + 3 * count);
-  runs.fill(HostExec{}, u);
-  EXPECT_EQ(heap_allocations_of([&] { runs.fill(HostExec{}, u); }), 0);
+  HostExec const exec;  // Making one allocates, in Kokkos 4.5.
+  runs.fill(exec, u);
+  EXPECT_EQ(heap_allocations_of([&] { runs.fill(exec, u); }), 0);
 }
 
 TEST(Owners, AreNamedInTheSameErrorOnEveryRank) {
