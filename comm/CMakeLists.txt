@@ -1,30 +1,30 @@
 selvage_add_layer(comm
-  src/boundary_program.cpp
-  src/buffers.cpp
-  src/channel.cpp
-  src/collective.cpp
-  src/combine_rows.cpp
-  src/compiler.cpp
-  src/copy_rows.cpp
-  src/devices.cpp
-  src/exchange.cpp
-  src/exchanger.cpp
-  src/field_parts.cpp
-  src/gather_layout.cpp
-  src/halo.cpp
-  src/index_blocks.cpp
-  src/index_compiler.cpp
-  src/index_halo.cpp
-  src/index_lists.cpp
-  src/kokkos_pack_engine.cpp
-  src/lattice_halo.cpp
-  src/loop_nest.cpp
-  src/message_builder.cpp
-  src/packer.cpp
-  src/pattern.cpp
-  src/recipe.cpp
-  src/redistribution.cpp
-  src/stage.cpp)
+  src/program/boundary_program.cpp
+  src/transport/buffers.cpp
+  src/runtime/channel.cpp
+  src/setup/collective.cpp
+  src/engine/combine_rows.cpp
+  src/program/compiler.cpp
+  src/engine/copy_rows.cpp
+  src/transport/devices.cpp
+  src/exchange/exchange.cpp
+  src/runtime/exchanger.cpp
+  src/program/field_parts.cpp
+  src/setup/gather_layout.cpp
+  src/halo/halo.cpp
+  src/program/index_blocks.cpp
+  src/program/index_compiler.cpp
+  src/index/index_halo.cpp
+  src/setup/index_lists.cpp
+  src/engine/kokkos_pack_engine.cpp
+  src/lattice/lattice_halo.cpp
+  src/program/loop_nest.cpp
+  src/program/message_builder.cpp
+  src/runtime/packer.cpp
+  src/pattern/pattern.cpp
+  src/program/recipe.cpp
+  src/redistribution/redistribution.cpp
+  src/engine/stage.cpp)
 
 # Fusing a multiply and an add in some loops and not in others would make bits depend on the cut.
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
@@ -34,20 +34,21 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
     target_compile_options(selvage_comm PRIVATE -mprfchw)
   endif()
 endif()
+target_include_directories(selvage_comm PRIVATE src)
 target_link_libraries(selvage_comm PUBLIC Selvage::containers)
 
 if(Selvage_ENABLE_MPI)
   target_sources(selvage_comm PRIVATE
-    src/cartesian_layout.cpp
-    src/communicator_mpi.cpp
-    src/mailboxes.cpp
-    src/mpi_support.cpp
-    src/mpi_transport.cpp
-    src/node_memory.cpp
-    src/shared_transport.cpp)
+    src/setup/cartesian_layout.cpp
+    src/transport/communicator_mpi.cpp
+    src/transport/mailboxes.cpp
+    src/transport/mpi_support.cpp
+    src/transport/mpi_transport.cpp
+    src/transport/node_memory.cpp
+    src/transport/shared_transport.cpp)
   target_link_libraries(selvage_comm PUBLIC MPI::MPI_CXX)
 else()
-  target_sources(selvage_comm PRIVATE src/single_rank.cpp)
+  target_sources(selvage_comm PRIVATE src/transport/single_rank.cpp)
 endif()
 
 set(SELVAGE_ENABLE_MPI ${Selvage_ENABLE_MPI})

@@ -1,7 +1,7 @@
 selvage_require(GTest Selvage_ENABLE_TESTS CONFIG)
 
 add_library(selvage_test_support OBJECT support/activity.cpp support/main.cpp support/mock_spaces.cpp)
-target_include_directories(selvage_test_support PUBLIC . ../benchmarks)
+target_include_directories(selvage_test_support PUBLIC . ../tools)
 target_link_libraries(selvage_test_support PUBLIC Selvage::selvage GTest::gmock)
 if(Selvage_ENABLE_MPI)
   target_sources(selvage_test_support PRIVATE support/mpi_calls.cpp)
@@ -10,9 +10,19 @@ endif()
 # Reading Kokkos's and GoogleTest's headers is most of a small file's time, so files are batched.
 set_target_properties(selvage_test_support PROPERTIES UNITY_BUILD ON)
 
+set(folders_of_comm comm/transport comm/pattern comm/setup)
+set(folders_of_exchanges comm/runtime comm/halo comm/exchange)
+set(folders_of_indices comm/index comm/lattice)
+set(folders_of_selvage_halo tools)
+
 # Builds the files of one folder as test_<folder>, and runs it on each of the given rank counts.
 function(selvage_add_test_folder folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  set(folders ${folder})
+  if(folders_of_${folder})
+    set(folders ${folders_of_${folder}})
+  endif()
+  list(TRANSFORM folders APPEND /*_test.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${folders})
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE selvage_test_support)
   set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
@@ -69,7 +79,7 @@ if(Selvage_ENABLE_KOKKOS_KERNELS)
 endif()
 
 add_executable(test_lifetimes lifetimes/outlive_finalize.cpp)
-target_include_directories(test_lifetimes PRIVATE . ../benchmarks)
+target_include_directories(test_lifetimes PRIVATE . ../tools)
 target_sources(test_lifetimes PRIVATE support/mock_spaces.cpp)
 target_link_libraries(test_lifetimes PRIVATE Selvage::selvage)
 set_target_properties(test_lifetimes PROPERTIES UNITY_BUILD ON)
@@ -79,7 +89,7 @@ if(Selvage_ENABLE_TOOLS)
   selvage_add_test_folder(selvage_halo 1 2 3 4)
   target_link_libraries(test_selvage_halo PRIVATE selvage_tool)
   target_compile_definitions(test_selvage_halo PRIVATE
-    SELVAGE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/selvage_halo/fixtures")
+    SELVAGE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tools/fixtures")
   selvage_add_parallel_test(reference_data RANKS 1 2 3 4
     COMMAND test_selvage_halo --gtest_filter=ReferenceData.*
     PROPERTIES LABELS large SKIP_REGULAR_EXPRESSION "SKIPPED")
@@ -89,12 +99,12 @@ if(Selvage_ENABLE_TOOLS)
 
   selvage_launcher(launcher 2)
   selvage_add_test(selvage_halo.command COMMAND
-    "${CMAKE_CURRENT_SOURCE_DIR}/selvage_halo/command_test.sh" ${launcher} $<TARGET_FILE:selvage-halo>)
+    "${CMAKE_CURRENT_SOURCE_DIR}/tools/command_test.sh" ${launcher} $<TARGET_FILE:selvage-halo>)
 endif()
 
 if(Selvage_ENABLE_FUZZER)
-  add_executable(fuzz_box_file fuzz/box_file.cpp ../benchmarks/selvage_halo/box_file.cpp)
-  target_include_directories(fuzz_box_file PRIVATE ../benchmarks ../core/include ../containers/include)
+  add_executable(fuzz_box_file fuzz/box_file.cpp ../tools/selvage_halo/box_file.cpp)
+  target_include_directories(fuzz_box_file PRIVATE ../tools ../core/include ../containers/include)
   target_link_libraries(fuzz_box_file PRIVATE Kokkos::kokkos)
   add_executable(fuzz_matrix_market fuzz/matrix_market.cpp ../examples/cg/matrix_market.cpp)
   target_include_directories(fuzz_matrix_market PRIVATE ../examples)

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <selvage/comm/communicator.hpp>
-#include <selvage/comm/detail/field_list.hpp>
-#include <selvage/comm/detail/kokkos_pack_engine.hpp>
-#include <selvage/comm/detail/operations.hpp>
+#include <selvage/comm/detail/engine/kokkos_pack_engine.hpp>
+#include <selvage/comm/detail/runtime/field_list.hpp>
+#include <selvage/comm/detail/runtime/operations.hpp>
 #include <selvage/comm/exchange_cost.hpp>
 #include <selvage/comm/packer.hpp>
 #include <selvage/comm/pattern.hpp>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <selvage/comm/communicator.hpp>
-#include <selvage/comm/detail/field_list.hpp>
-#include <selvage/comm/detail/kokkos_pack_engine.hpp>
+#include <selvage/comm/detail/engine/kokkos_pack_engine.hpp>
+#include <selvage/comm/detail/runtime/field_list.hpp>
 #include <selvage/comm/exchange_cost.hpp>
 #include <selvage/comm/options.hpp>
 #include <selvage/comm/pending_exchange.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <selvage/comm/detail/kokkos_pack_engine.hpp>
+#include <selvage/comm/detail/engine/kokkos_pack_engine.hpp>
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/core/detail/until_finalize.hpp>
 #include <selvage/core/device_info.hpp>

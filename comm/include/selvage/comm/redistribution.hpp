@@ -1,7 +1,7 @@
 #pragma once
 
 #include <selvage/comm/communicator.hpp>
-#include <selvage/comm/detail/kokkos_pack_engine.hpp>
+#include <selvage/comm/detail/engine/kokkos_pack_engine.hpp>
 #include <selvage/comm/options.hpp>
 #include <selvage/comm/pending_exchange.hpp>
 #include <selvage/containers/field_ref.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <selvage/comm/detail/collective.hpp>
+#include <selvage/comm/detail/setup/collective.hpp>
 #include <selvage/comm/index_halo.hpp>
 
 #include <algorithm>

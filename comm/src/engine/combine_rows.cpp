@@ -1,0 +1,83 @@
+#include "engine/rows.hpp"
+
+#include <selvage/comm/detail/engine/arithmetic_kernel.hpp>
+
+#include <cstring>
+
+namespace selvage::detail {
+namespace {
+
+template <class Real, int Length>
+void add_fixed(std::byte* to, std::byte const* from) {
+  Real sum[Length];
+  Real term[Length];
+  std::memcpy(sum, to, sizeof sum);
+  std::memcpy(term, from, sizeof term);
+  for (int i = 0; i < Length; ++i) sum[i] += term[i];
+  std::memcpy(to, sum, sizeof sum);
+}
+
+/// A plain sum is by far the commonest, so it alone has loops made for the length of its rows.
+template <class Real, class Walk>
+void add_rows(std::size_t bytes, Walk const& walk) {
+  constexpr std::size_t size = sizeof(Real);
+  if (bytes == size) return walk([](auto* to, auto* from) { add_fixed<Real, 1>(to, from); });
+  if (bytes == 2 * size) return walk([](auto* to, auto* from) { add_fixed<Real, 2>(to, from); });
+  walk([bytes](std::byte* to, std::byte const* from) {
+    std::size_t at = 0;
+    for (; at + 4 * size <= bytes; at += 4 * size) add_fixed<Real, 4>(to + at, from + at);
+    if (bytes / size % 4 >= 2) add_fixed<Real, 2>(to + at, from + at);
+    if (bytes / size % 2 == 1) add_fixed<Real, 1>(to + bytes - size, from + bytes - size);
+  });
+}
+
+template <class Real>
+[[gnu::flatten]] void add_block(Addresses const& addresses, BlockCopy const& block,
+                                Box<4> const& part) {
+  Point<4> const extents = part.hi - part.lo;
+  std::size_t const bytes = static_cast<std::size_t>(extents[0]) << block.to_shift;
+  if (block.is_listed()) {
+    add_rows<Real>(bytes, [&](auto const& row) {
+      for_each_listed_row({addresses, block, part.lo}, block, extents, row);
+    });
+  } else {
+    add_rows<Real>(bytes, [&](auto const& row) {
+      for_each_row(corner_of(addresses, block, part), block, extents, row);
+    });
+  }
+}
+
+// A device compiler wants the lambda to be as callable on a device as `with_types` is.
+KOKKOS_FUNCTION void apply_to_rows(Addresses const& addresses, BlockCopy const block,
+                                   Box<4> const& part, Constant const* constant) {
+  std::int64_t const length = part.extent(0);
+  with_types(block.action.scalars, [&](auto types) {
+    walk_rows<Kokkos::LayoutLeft>(part, [&](int begin, int /*end*/, auto const& point_at) {
+      RowPair const row = Ends(addresses, block, point_at(begin)).row(block, 0, 0, 0);
+      for (std::int64_t i = 0; i < length; ++i)
+        types.apply(block.action.op, row.to + (i << block.to_shift),
+                    row.from + (i << block.from_shift), constant);
+    });
+  });
+}
+
+}  // namespace
+
+void combine_rows(Addresses const& addresses, BlockCopy const* blocks, int count,
+                  Constant const* constants, Box<4> const& share) {
+  if (blocks->action.op == Op::copy) return copy_rows(addresses, *blocks, share);
+  for (BlockCopy const* block = blocks; block != blocks + count; ++block) {
+    Box<4> const part = block->uncut ? block->box() : share;
+    auto const [op, scalars, constant] = block->action;
+    bool const plain_sum = op == Op::add && constant == 0;
+    if (plain_sum && (scalars == Scalars::f64 || scalars == Scalars::c64)) {
+      add_block<double>(addresses, *block, part);
+    } else if (plain_sum && (scalars == Scalars::f32 || scalars == Scalars::c32)) {
+      add_block<float>(addresses, *block, part);
+    } else {
+      apply_to_rows(addresses, *block, part, constant != 0 ? constants + constant : nullptr);
+    }
+  }
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+// The loops in which a host thread visits a block's rows. Most blocks of small boxes have only a
+// few rows, so all of this is made to be inlined into one function.
+
+#include <selvage/comm/detail/engine/copy_kernel.hpp>
+
+#include <cstddef>
+
+namespace selvage::detail {
+
+inline constexpr std::size_t line_bytes = 64;
+
+/// Calls `row(to, from)` for each row of a part of a block with no list. `corner` is where it
+/// starts.
+///
+/// Rows across the unit-stride axis are a cache line each, at strides that the hardware does not
+/// foresee, so each asks for its like in the next plane, up to byte `prefetch_last` of it.
+template <class Row>
+void for_each_row(RowPair corner, BlockCopy const& block, Point<4> const& extents, Row const row,
+                  std::size_t prefetch_last = 0) {
+  // These are copied out because a store could alias them, and force reloads.
+  std::ptrdiff_t const to_row = block.to_strides[0];
+  std::ptrdiff_t const from_row = block.from_strides[0];
+  std::ptrdiff_t const to_plane = block.to_strides[1];
+  std::ptrdiff_t const from_plane = block.from_strides[1];
+  int const rows = extents[1];
+  int const planes = extents[2];
+  for (int volumes = extents[3];;) {
+    RowPair plane = corner;
+    int k = planes;
+    do {
+      RowPair at = plane;
+      int j = rows;
+      do {
+        for (std::size_t byte = 0; byte <= prefetch_last; byte += line_bytes) {
+          __builtin_prefetch(at.to + to_plane + byte, 1);
+          __builtin_prefetch(at.from + from_plane + byte);
+        }
+        row(at.to, at.from);
+        at = {at.to + to_row, at.from + from_row};
+      } while (--j > 0);
+      plane = {plane.to + to_plane, plane.from + from_plane};
+    } while (--k > 0);
+    if (--volumes == 0) return;
+    corner = {corner.to + block.to_strides[2], corner.from + block.from_strides[2]};
+  }
+}
+
+inline RowPair corner_of(Addresses const& addresses, BlockCopy const& block, Box<4> const& part) {
+  if ((part.lo[0] | part.lo[1] | part.lo[2] | part.lo[3]) == 0)
+    return {addresses.of(block.to_field, block.to_slot) + block.to,
+            addresses.of(block.from_field, block.from_slot) + block.from};
+  Ends const ends(addresses, block, part.lo);
+  return {ends.to, ends.from};
+}
+
+template <bool ToListed, bool FromListed, class Row>
+void walk_lists(Ends const ends, BlockCopy const block, Point<4> const extents, Row const row) {
+  for (std::ptrdiff_t l = 0; l < extents[3]; ++l) {
+    for (std::ptrdiff_t k = 0; k < extents[2]; ++k) {
+      std::byte* const to = ends.to + k * block.to_strides[1] + l * block.to_strides[2];
+      std::byte* const from = ends.from + k * block.from_strides[1] + l * block.from_strides[2];
+      for (std::ptrdiff_t j = 0; j < extents[1]; ++j)
+        row(to + (ToListed ? ends.to_list[j] : j) * block.to_strides[0],
+            from + (FromListed ? ends.from_list[j] : j) * block.from_strides[0]);
+    }
+  }
+}
+
+/// The same for a block with a list on either end.
+template <class Row>
+void for_each_listed_row(Ends const& ends, BlockCopy const& block, Point<4> const& extents,
+                         Row const& row) {
+  if (!block.to_listed) return walk_lists<false, true>(ends, block, extents, row);
+  if (!block.from_listed) return walk_lists<true, false>(ends, block, extents, row);
+  walk_lists<true, true>(ends, block, extents, row);
+}
+
+}  // namespace selvage::detail

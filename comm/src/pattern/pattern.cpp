@@ -1,0 +1,172 @@
+#include "pattern/ghost_copies.hpp"
+#include "pattern/user_copies.hpp"
+
+#include <selvage/comm/pattern.hpp>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace selvage {
+namespace {
+
+/// Destinations are disjoint, so the two ends of a message sort it alike.
+template <int Dim>
+std::vector<PeerCopies<Dim>> into_messages(std::map<int, std::vector<RegionCopy<Dim>>> by_peer) {
+  auto const before = [](RegionCopy<Dim> const& a, RegionCopy<Dim> const& b) {
+    if (a.destination != b.destination) return a.destination < b.destination;
+    for (int d = Dim - 1; d > 0; --d)
+      if (a.destination_region.lo[d] != b.destination_region.lo[d])
+        return a.destination_region.lo[d] < b.destination_region.lo[d];
+    return a.destination_region.lo[0] < b.destination_region.lo[0];
+  };
+  std::vector<PeerCopies<Dim>> messages;
+  for (auto& [peer, copies] : by_peer) {
+    std::ranges::sort(copies, before);
+    copies.shrink_to_fit();
+    messages.push_back({peer, std::move(copies)});
+  }
+  return messages;
+}
+
+template <int Dim>
+void turn_round(RegionCopy<Dim>& copy) {
+  RegionCopy<Dim> const forward = copy;
+  copy = {forward.destination, forward.source, forward.destination_region, forward.source_region,
+          -forward.wraps};
+  copy.step = forward.step;
+  for (int d = 0; d < Dim; ++d) {
+    int const axis = forward.source_axes[d];
+    copy.source_axes[axis] = static_cast<std::uint8_t>(d);
+    copy.reversed[axis] = forward.reversed[d];
+    // Steps count from the destination's low corner, so both regions must end on a step.
+    int const spare = (forward.destination_region.extent(d) - 1) % forward.step;
+    copy.source_region.hi[d] -= spare;
+    if (forward.reversed[d]) {
+      copy.destination_region.lo[axis] += spare;
+    } else {
+      copy.destination_region.hi[axis] -= spare;
+    }
+  }
+}
+
+/// Appends the copies from a box of one layout to a box of another, less the nodes of lower boxes.
+template <int Dim>
+void add_overlap(std::vector<RegionCopy<Dim>>& copies, Layout<Dim> const& from, int source,
+                 int destination, Box<Dim> const& target, PerAxis<Centring, Dim> const& centring) {
+  Box<Dim> const region = points_of(from.box(source), centring).intersect(target);
+  std::vector<Box<Dim>> pieces{region};
+  std::vector<int> rivals;
+  if (centring != PerAxis<Centring, Dim>()) from.find_intersecting(region.grow(1), rivals);
+  for (int const rival : rivals)
+    if (rival < source) pieces = detail::without(pieces, points_of(from.box(rival), centring));
+  for (auto const& piece : pieces)
+    if (!piece.empty()) copies.push_back({source, destination, piece, piece});
+}
+
+}  // namespace
+
+template <int Dim>
+Pattern<Dim> Pattern<Dim>::halo(Layout<Dim> const& layout, int rank,
+                                HaloOptions<Dim> const& options,
+                                PerAxis<Centring, Dim> const& centring,
+                                Selection const& selection) {
+  detail::LayoutRules<Dim>::check_ghosts("selvage::Pattern::halo", options.ghosts);
+  return {layout, layout, rank,
+          detail::GhostCopies<Dim>(layout, rank, centring).into_ghosts({options, selection})};
+}
+
+template <int Dim>
+Pattern<Dim> Pattern<Dim>::shared_nodes(Layout<Dim> const& layout, int rank,
+                                        PerAxis<Centring, Dim> const& centring) {
+  return {layout, layout, rank,
+          detail::GhostCopies<Dim>(layout, rank, centring).into_shared_nodes()};
+}
+
+template <int Dim>
+Pattern<Dim> Pattern<Dim>::between(Layout<Dim> const& to, Layout<Dim> const& from, int rank,
+                                   PerAxis<Centring, Dim> const& centring) {
+  int const reach = centring == PerAxis<Centring, Dim>() ? 0 : 1;
+  std::vector<RegionCopy<Dim>> copies;
+  std::vector<int> found;
+  for (int const own : to.ids_of(rank)) {
+    from.find_intersecting(to.box(own).grow(reach), found);
+    for (int const other : found)
+      add_overlap(copies, from, other, own, points_of(to.box(own), centring), centring);
+  }
+  for (int const own : from.ids_of(rank)) {
+    to.find_intersecting(from.box(own).grow(reach), found);
+    for (int const other : found)
+      if (to.owner(other) != rank)
+        add_overlap(copies, from, own, other, points_of(to.box(other), centring), centring);
+  }
+  return {from, to, rank, std::move(copies)};
+}
+
+template <int Dim>
+Pattern<Dim> Pattern<Dim>::from_copies(Layout<Dim> const& layout, int rank,
+                                       std::span<RegionCopy<Dim> const> copies) {
+  detail::check_user_copies(layout, copies);
+  std::vector<RegionCopy<Dim>> own;
+  for (auto const& copy : copies)
+    if (layout.owner(copy.source) == rank || layout.owner(copy.destination) == rank)
+      own.push_back(copy);
+  return {layout, layout, rank, std::move(own)};
+}
+
+template <int Dim>
+Pattern<Dim> Pattern<Dim>::reversed() const {
+  Pattern back = *this;
+  std::swap(back.source_layout_, back.destination_layout_);
+  std::swap(back.sends_, back.receives_);
+  std::ranges::for_each(back.local_, turn_round<Dim>);
+  for (auto* messages : {&back.sends_, &back.receives_})
+    for (auto& message : *messages) std::ranges::for_each(message.copies, turn_round<Dim>);
+  return back;
+}
+
+template <int Dim>
+std::vector<RegionCopy<Dim>> Pattern<Dim>::copies() const {
+  std::vector<RegionCopy<Dim>> all = local_;
+  for (auto const* messages : {&sends_, &receives_})
+    for (auto const& message : *messages)
+      all.insert(all.end(), message.copies.begin(), message.copies.end());
+  return all;
+}
+
+template <int Dim>
+Pattern<Dim>::Pattern(Layout<Dim> const& from, Layout<Dim> const& to, int rank,
+                      std::vector<RegionCopy<Dim>> copies)
+    : source_layout_(from), destination_layout_(to), rank_(rank), local_(std::move(copies)) {
+  std::map<int, std::vector<RegionCopy<Dim>>> outgoing;
+  std::map<int, std::vector<RegionCopy<Dim>>> incoming;
+  auto kept = local_.begin();
+  for (auto const& copy : local_) {
+    if (int const sender = from.owner(copy.source); sender != rank) {
+      incoming[sender].push_back(copy);
+    } else if (int const receiver = to.owner(copy.destination); receiver != rank) {
+      outgoing[receiver].push_back(copy);
+    } else {
+      *kept++ = copy;
+    }
+  }
+  local_.erase(kept, local_.end());
+  local_.shrink_to_fit();
+  sends_ = into_messages(std::move(outgoing));
+  receives_ = into_messages(std::move(incoming));
+}
+
+template <int Dim>
+std::size_t Pattern<Dim>::bytes() const {
+  std::size_t copies = local_.capacity();
+  for (auto const* messages : {&sends_, &receives_})
+    for (auto const& message : *messages) copies += message.copies.capacity();
+  return copies * sizeof(RegionCopy<Dim>);
+}
+
+template class Pattern<1>;
+template class Pattern<2>;
+template class Pattern<3>;
+template class Pattern<4>;
+
+}  // namespace selvage

@@ -1,0 +1,217 @@
+#include "program/compiler.hpp"
+
+#include "program/ordered_sums.hpp"
+#include "program/transfer_ends.hpp"
+
+#include <selvage/containers/detail/curve.hpp>
+
+#include <algorithm>
+#include <list>
+#include <set>
+#include <utility>
+
+namespace selvage::detail {
+namespace {
+
+/// By slot: when the curve passes the box.
+template <int Dim>
+std::vector<int> turns_of(Layout<Dim> const& layout, int rank) {
+  auto const order = curve_order<Dim>(layout.boxes_of(rank));
+  std::vector<int> turns(order.size());
+  for (int turn = 0; std::cmp_less(turn, order.size()); ++turn) turns[order[turn]] = turn;
+  return turns;
+}
+
+std::string describe_field(FieldShape const& shape, std::span<Batch const> batches, int dimension) {
+  int components = 0;
+  for (Batch const& batch : batches) components += batch.to.count;
+  std::string text = concatenate(components, " x ", describe_element(shape), ' ');
+  for (int d = 0; d < dimension; ++d) text += shape.centring[d] == Centring::node ? 'n' : 'c';
+  return text + describe_factors(shape);
+}
+
+template <int Dim>
+class Compiler {
+ public:
+  Compiler(std::span<FieldRef const> fields, std::span<Transfer<Dim> const> transfers,
+           Recipe const& recipe)
+      : recipe_(recipe), arrivals_(transfers.size()) {
+    program_ = begin_program(recipe, fields.size());
+    for (auto const& transfer : transfers) {
+      check_scalars(fields[transfer.to], recipe);
+      auto const& pattern =
+          combines() ? reversed_.emplace_back(transfer.pattern->reversed()) : *transfer.pattern;
+      auto const& added = transfers_.emplace_back(fields, transfer, pattern, recipe);
+      program_.description +=
+          concatenate(" [", describe_field(shape_in(fields[transfer.to]), added.batches, Dim),
+                      transfer.description, ']');
+    }
+    Pattern<Dim> const& any = transfers_[0].pattern;
+    to_turns_ = turns_of(any.destination_layout(), any.rank());
+    from_turns_ =
+        transfers_[0].is_in_place() ? to_turns_ : turns_of(any.source_layout(), any.rank());
+  }
+
+  CopyProgram compile() && {
+    program_.sends = compile_messages(Direction::send);
+    program_.receives = compile_messages(Direction::receive);
+    follow_curve(program_.pack, from_turns_);
+    follow_curve(program_.unpack, to_turns_);
+    for (std::size_t t = 0; t < transfers_.size(); ++t) {
+      if (combines()) {
+        OrderedSums<Dim>(program_, transfers_[t], arrivals_[t], recipe_).append(to_turns_);
+      } else {
+        compile_local(transfers_[t]);
+      }
+    }
+    for (Launches* stage : {&program_.pack, &program_.local, &program_.unpack})
+      for (auto& blocks : *stage) blocks.shrink_to_fit();
+    return std::move(program_);
+  }
+
+ private:
+  enum class Direction : std::uint8_t { send, receive };
+  using Ends = TransferEnds<Dim>;
+
+  bool combines() const { return recipe_.operation != Operation::fill; }
+
+  void assign(Launches& stage, Ends const& ends, End const& to, End const& from,
+              PerLoop const& counts, std::complex<double> factor,
+              std::optional<Mirror> mirror = {}) {
+    Term const term{from, action_for(program_, Op::assign, ends.element(), to, from, factor)};
+    append_blocks(stage[ends.to_field / fields_per_launch], to, counts, {&term, 1}, mirror);
+  }
+
+  /// Copies follow the curve through the boxes, each at the later of its two, when the earlier is
+  /// still in cache. Opposite copies then stand side by side, and become one mirrored block.
+  void compile_local(Ends const& ends) {
+    auto const copies = ends.pattern.local();
+    struct Key {
+      int later, earlier;
+      std::uint32_t wraps;  // the same for opposite copies
+      std::size_t index;
+      auto operator<=>(Key const&) const = default;
+    };
+    std::vector<Key> keys;
+    keys.reserve(copies.size());
+    for (auto const& copy : copies) {
+      auto const [earlier, later] =
+          std::minmax(from_turns_[ends.pattern.source_layout().slot(copy.source)],
+                      to_turns_[ends.pattern.destination_layout().slot(copy.destination)]);
+      auto const wraps = Hash().add(copy.wraps).value() + Hash().add(-copy.wraps).value();
+      keys.push_back({later, earlier, static_cast<std::uint32_t>(wraps), keys.size()});
+    }
+    std::sort(keys.begin(), keys.end());
+
+    for (std::size_t k = 0; k < keys.size(); ++k) {
+      auto const& copy = copies[keys[k].index];
+      auto const* next =
+          k + 1 < keys.size() && ends.is_in_place() ? &copies[keys[k + 1].index] : nullptr;
+      if (next != nullptr && (next->source != copy.destination || next->destination != copy.source))
+        next = nullptr;
+      for (Batch const& batch : ends.batches) compile_pair(ends, batch, copy, next);
+      if (next != nullptr) ++k;
+    }
+  }
+
+  void compile_pair(Ends const& ends, Batch const& batch, RegionCopy<Dim> const& copy,
+                    RegionCopy<Dim> const* opposite) {
+    End const to = ends.destination(copy, batch);
+    End const from = ends.source(copy, batch);
+    PerLoop const counts = Ends::counts(copy, batch);
+    std::optional<Mirror> mirror;
+    if (opposite != nullptr) {
+      End const back_to = ends.destination(*opposite, batch);
+      End const back_from = ends.source(*opposite, batch);
+      PerLoop const back_counts = Ends::counts(*opposite, batch);
+      std::int64_t const to_gap = back_to.offset - from.offset;
+      std::int64_t const from_gap = back_from.offset - to.offset;
+      if (back_counts == counts && back_to.strides == from.strides &&
+          back_from.strides == to.strides && std::in_range<int>(to_gap) &&
+          std::in_range<int>(from_gap) && ends.factor(copy, batch) == 1.0 &&
+          ends.factor(*opposite, batch) == 1.0) {
+        mirror = {static_cast<int>(to_gap), static_cast<int>(from_gap)};
+      } else {
+        assign(program_.local, ends, back_to, back_from, back_counts,
+               ends.factor(*opposite, batch));
+      }
+    }
+    assign(program_.local, ends, to, from, counts, ends.factor(copy, batch), mirror);
+  }
+
+  static auto messages_of(Ends const& ends, Direction direction) {
+    return direction == Direction::send ? ends.pattern.sends() : ends.pattern.receives();
+  }
+
+  Messages compile_messages(Direction direction) {
+    std::set<int> peers;
+    for (Ends const& ends : transfers_)
+      for (auto const& message : messages_of(ends, direction)) peers.insert(message.peer);
+
+    MessageBuilder builder(program_.description, recipe_.wire);
+    for (int const peer : peers) {
+      builder.begin_message(peer);
+      for (std::size_t t = 0; t < transfers_.size(); ++t) {
+        auto const all = messages_of(transfers_[t], direction);
+        auto const found = std::ranges::lower_bound(all, peer, {}, &PeerCopies<Dim>::peer);
+        if (found == all.end() || found->peer != peer) continue;
+        builder.begin_field();
+        for (auto const& copy : found->copies) compile_region(t, direction, copy, builder);
+      }
+    }
+    return std::move(builder).finish();
+  }
+
+  // Factors are applied on arrival, so that a value gets the same bits as it would within a rank.
+  void compile_region(std::size_t t, Direction direction, RegionCopy<Dim> const& copy,
+                      MessageBuilder& builder) {
+    Ends const& ends = transfers_[t];
+    for (Batch const& batch : ends.batches) {
+      End const own =
+          direction == Direction::send ? ends.source(copy, batch) : ends.destination(copy, batch);
+      End const buffer = ends.in_message(builder, copy, batch, own);
+      if (direction == Direction::send) {
+        assign(program_.pack, ends, buffer, own, Ends::counts(copy, batch), 1);
+      } else if (combines()) {
+        arrivals_[t].push_back(buffer);
+      } else {
+        assign(program_.unpack, ends, own, buffer, Ends::counts(copy, batch),
+               ends.factor(copy, batch));
+      }
+    }
+  }
+
+  static void follow_curve(Launches& stage, std::span<int const> turns) {
+    for (auto& blocks : stage)
+      std::ranges::stable_sort(blocks, {}, [&](BlockCopy const& block) {
+        return std::pair(block.to_field, turns[std::max(block.to_slot, block.from_slot)]);
+      });
+  }
+
+  Recipe const& recipe_;
+  std::list<Pattern<Dim>> reversed_;
+  std::vector<Ends> transfers_;
+  std::vector<std::vector<End>> arrivals_;
+  std::vector<int> to_turns_;
+  std::vector<int> from_turns_;
+  CopyProgram program_;
+};
+
+}  // namespace
+
+template <int Dim>
+CopyProgram compile(std::span<FieldRef const> fields, std::span<Transfer<Dim> const> transfers,
+                    Recipe const& recipe) {
+  return transfers.empty() ? CopyProgram{} : Compiler<Dim>(fields, transfers, recipe).compile();
+}
+
+template CopyProgram compile(std::span<FieldRef const>, std::span<Transfer<1> const>,
+                             Recipe const&);
+template CopyProgram compile(std::span<FieldRef const>, std::span<Transfer<2> const>,
+                             Recipe const&);
+template CopyProgram compile(std::span<FieldRef const>, std::span<Transfer<3> const>,
+                             Recipe const&);
+template CopyProgram compile(std::span<FieldRef const>, std::span<Transfer<4> const>,
+                             Recipe const&);
+
+}  // namespace selvage::detail

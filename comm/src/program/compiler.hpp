@@ -1,0 +1,30 @@
+#pragma once
+
+#include "program/recipe.hpp"
+
+#include <selvage/comm/pattern.hpp>
+#include <selvage/containers/field_ref.hpp>
+
+#include <optional>
+#include <span>
+#include <string>
+
+namespace selvage::detail {
+
+/// One pattern applied to fields, given by their positions in the call.
+template <int Dim>
+struct Transfer {
+  Pattern<Dim> const* pattern;
+  int to;
+  int from;
+  std::string description{};  ///< of whatever decided the pattern and may differ between fields
+  /// The halo's. From them both ends can tell which regions may be contiguous.
+  std::optional<Ghosts<Dim>> ghosts{};
+};
+
+/// All the patterns are one rank's, between the same layouts.
+template <int Dim>
+CopyProgram compile(std::span<FieldRef const> fields, std::span<Transfer<Dim> const> transfers,
+                    Recipe const& recipe);
+
+}  // namespace selvage::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+// What every kind of program needs to know of a field: its components in batches, where its points
+// lie, and how to do arithmetic on them.
+
+#include "program/loop_nest.hpp"
+
+#include <selvage/comm/detail/engine/copy_program.hpp>
+#include <selvage/comm/operation.hpp>
+#include <selvage/containers/field_ref.hpp>
+#include <selvage/core/error.hpp>
+
+#include <complex>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace selvage::detail {
+
+inline FieldShape const& shape_in(FieldRef const& field) { return FieldAccess::info(field)->shape; }
+
+template <int Dim>
+PerAxis<Centring, Dim> centring_of(FieldRef const& field) {
+  PerAxis<Centring, Dim> centring;
+  for (int d = 0; d < Dim; ++d) centring[d] = shape_in(field).centring[d];
+  return centring;
+}
+
+template <int Dim>
+Ghosts<Dim> first_axes(Ghosts<max_dimension> const& all) {
+  Ghosts<Dim> some;
+  for (int d = 0; d < Dim; ++d) {
+    some.low[d] = all.low[d];
+    some.high[d] = all.high[d];
+  }
+  return some;
+}
+
+/// Throws if a sum would add the same ghosts twice.
+void refuse_repeats(char const* call, Operation operation, std::span<FieldRef const> fields);
+
+/// How an error about a field begins.
+inline std::string naming(char const* call, FieldRef const& field) {
+  return concatenate(call, ": field \"", field.label(), '"');
+}
+
+/// Throws unless the field was made for this rank's boxes.
+template <int Dim>
+void check_boxes(char const* call, FieldRef const& field, std::span<Box<Dim> const> boxes) {
+  if (shape_in(field).boxes_hash != shape_on<Dim>(boxes, {}, {}).boxes_hash)
+    fail(naming(call, field), " was made for other boxes than this rank has in the layout");
+}
+
+/// Components that one loop can cover in both fields.
+struct Batch {
+  ComponentRun to;
+  ComponentRun from;
+};
+
+/// Pairs the fields' components in order, keeping to `chosen` if it is not empty. `alike` says
+/// whether two, by number, may be in one batch.
+std::vector<Batch> batches_of(char const* call, FieldRef const& to, FieldRef const& from,
+                              std::span<int const> chosen,
+                              std::function<bool(int, int)> const& alike);
+
+/// The field's point `corner`, counted from its box's low corner, with unit steps along each axis.
+template <int Dim>
+End end_in(FieldShape const& shape, int field, int slot, Point<Dim> const& corner,
+           ComponentRun const& run) {
+  Placement const& placement = shape.placements[slot];
+  End end{field,
+          slot,
+          placement.offset,
+          {},
+          shape.element.bytes,
+          shape.element.bytes / shape.element.scalars};
+  for (int d = 0; d < Dim; ++d) {
+    end.strides[d] = placement.strides[d];
+    end.offset += corner[d] * placement.strides[d];
+  }
+  for (int c = 0; c < max_component_axes; ++c)
+    end.offset += run.first[c] * placement.component_strides[c];
+  end.strides[component_loop] = run.step * placement.component_strides[0];
+  return end;
+}
+
+/// A component's wrap factor on each axis.
+std::array<std::complex<double>, max_dimension> factors_of(FieldShape const& shape, int component);
+
+/// What a component is multiplied by after so many wraps on each axis.
+std::complex<double> factor_after(FieldShape const& shape, int component,
+                                  std::span<int const> wraps);
+
+/// The action that applies `op` and `constant` to an element, which must be of a known scalar
+/// unless it is only copied. The constant is added to the program's.
+Action action_for(CopyProgram& program, Op op, Element const& element, End const& to,
+                  End const& from, std::complex<double> constant = 1);
+
+}  // namespace selvage::detail

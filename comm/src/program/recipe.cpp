@@ -1,0 +1,50 @@
+#include "program/recipe.hpp"
+
+#include "program/field_parts.hpp"
+
+#include <iomanip>
+
+namespace selvage::detail {
+
+CopyProgram begin_program(Recipe const& recipe, std::size_t fields) {
+  constexpr char const* verbs[] = {"fill", "sum", "min", "max"};
+  Launches const none((fields + fields_per_launch - 1) / fields_per_launch);
+  return {.pack = none,
+          .local = none,
+          .unpack = none,
+          .description = verbs[static_cast<int>(recipe.operation)] + recipe.description + " of"};
+}
+
+void check_scalars(FieldRef const& field, Recipe const& recipe) {
+  ScalarKind const kind = shape_in(field).element.kind;
+  if (recipe.operation != Operation::fill && kind == ScalarKind::unknown)
+    fail(naming(recipe.call, field),
+         " can only be copied, since its elements are not of a known scalar type: "
+         "a number, a complex one, or a std::array or Kokkos::Array of those");
+  if (recipe.operation != Operation::fill && recipe.operation != Operation::sum &&
+      kind == ScalarKind::complex)
+    fail(naming(recipe.call, field), " is complex, and so has no min or max");
+  if (recipe.average && kind != ScalarKind::real && kind != ScalarKind::complex)
+    fail(naming(recipe.call, field), " holds integers, which have no average");
+}
+
+Op op_of(Operation operation) {
+  constexpr Op ops[] = {Op::assign, Op::add, Op::min, Op::max};
+  return ops[static_cast<int>(operation)];
+}
+
+std::string describe_element(FieldShape const& shape) {
+  constexpr char const* kinds[] = {"opaque", "integer", "unsigned", "real", "complex"};
+  return concatenate(shape.element.bytes, "-byte ", kinds[static_cast<int>(shape.element.kind)]);
+}
+
+std::string describe_factors(FieldShape const& shape) {
+  std::string text;
+  for (WrapFactor const& factor : shape.factors) {
+    text += concatenate(std::setprecision(17), " factor ", factor.value, " on axis ", factor.axis);
+    for (int const c : factor.components) text += concatenate(" c", c);
+  }
+  return text;
+}
+
+}  // namespace selvage::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+// What a program is to do, whether from regions or from index lists.
+
+#include <selvage/comm/detail/engine/copy_program.hpp>
+#include <selvage/comm/options.hpp>
+#include <selvage/containers/field_ref.hpp>
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace selvage::detail {
+
+/// How an exchange object lays out its messages.
+struct Wire {
+  std::int64_t header_bytes = 0;
+  bool as_floats = false;
+  /// Whether the program may have sweeps and uncut groups, which suit only a host.
+  bool on_host = false;
+};
+
+struct Recipe {
+  char const* call;
+  Wire wire;
+  /// Any but `fill` runs the patterns backwards.
+  Operation operation = Operation::fill;
+  std::string description{};
+  std::span<int const> components{};
+  /// Divides a sum by the number of its terms.
+  bool average = false;
+};
+
+/// A program with no blocks, whose description awaits its fields.
+CopyProgram begin_program(Recipe const& recipe, std::size_t fields);
+
+/// Throws unless the field's elements can take the operation.
+void check_scalars(FieldRef const& field, Recipe const& recipe);
+
+Op op_of(Operation operation);
+
+std::string describe_element(FieldShape const& shape);
+std::string describe_factors(FieldShape const& shape);
+
+}  // namespace selvage::detail

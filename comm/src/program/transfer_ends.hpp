@@ -1,0 +1,124 @@
+#pragma once
+
+#include "program/compiler.hpp"
+#include "program/field_parts.hpp"
+#include "program/message_builder.hpp"
+
+#include <algorithm>
+#include <complex>
+#include <cstdlib>
+#include <vector>
+
+namespace selvage::detail {
+
+/// Turns the region copies of one transfer into ends of loop nests, in its fields and in a buffer.
+/// Every end's loops run along the destination's axes.
+template <int Dim>
+class TransferEnds {
+ public:
+  TransferEnds(std::span<FieldRef const> fields, Transfer<Dim> const& transfer,
+               Pattern<Dim> const& copies, Recipe const& recipe)
+      : pattern(copies),
+        to_field(transfer.to),
+        from_field_(transfer.from),
+        to_(shape_in(fields[transfer.to])),
+        from_(shape_in(fields[transfer.from])),
+        ghosts_(transfer.ghosts) {
+    batches = batches_of(recipe.call, fields[to_field], fields[from_field_], recipe.components,
+                         [&](int a, int b) { return factors_of(to_, a) == factors_of(to_, b); });
+  }
+
+  Element const& element() const { return to_.element; }
+  bool is_in_place() const { return to_field == from_field_; }
+
+  static PerLoop counts(RegionCopy<Dim> const& copy, Batch const& batch) {
+    PerLoop each{1, 1, 1, 1, batch.to.count};
+    for (int d = 0; d < Dim; ++d) each[d] = (copy.destination_region.extent(d) - 1) / copy.step + 1;
+    return each;
+  }
+
+  End destination(RegionCopy<Dim> const& copy, Batch const& batch) const {
+    Layout<Dim> const& layout = pattern.destination_layout();
+    End end = end_in(to_, to_field, layout.slot(copy.destination),
+                     copy.destination_region.lo - layout.box(copy.destination).lo, batch.to);
+    for (int d = 0; d < Dim; ++d) end.strides[d] *= copy.step;
+    return end;
+  }
+
+  End source(RegionCopy<Dim> const& copy, Batch const& batch) const {
+    Layout<Dim> const& layout = pattern.source_layout();
+    End end = end_in(from_, from_field_, layout.slot(copy.source),
+                     copy.source_region.lo - layout.box(copy.source).lo, batch.from);
+    PerLoop const along_source = end.strides;
+    for (int d = 0; d < Dim; ++d) {
+      std::int64_t const stride = along_source[copy.source_axes[d]];
+      if (copy.reversed[d]) end.offset += (copy.destination_region.extent(d) - 1) * stride;
+      end.strides[d] = (copy.reversed[d] ? -stride : stride) * copy.step;
+    }
+    return end;
+  }
+
+  /// Gives the region its place in a message. `own` is the end that this rank has.
+  ///
+  /// A region travels in the order of the source's memory. Where the two ends are alike, each can
+  /// tell that from its own strides, and otherwise it has to go by the source's type.
+  End in_message(MessageBuilder& builder, RegionCopy<Dim> const& copy, Batch const& batch,
+                 End const& own) const {
+    PerLoop keys{};
+    keys.fill(max_dimension);
+    if (is_in_place() && copy.source_axes == same_axes<Dim>()) {
+      std::ranges::transform(own.strides, keys.begin(),
+                             [](std::int64_t stride) { return std::abs(stride); });
+    } else {
+      for (int d = 0; d < Dim; ++d)
+        keys[d] =
+            std::ranges::find(from_.axis_order, copy.source_axes[d]) - from_.axis_order.begin();
+    }
+    std::array<int, component_loop + 1> order{0, 1, 2, 3, 4};
+    std::ranges::sort(order, {}, [&](int loop) { return std::pair(keys[loop], loop); });
+
+    End end = builder.next_end(to_field, element());
+    PerLoop const each = counts(copy, batch);
+    std::int64_t bytes = end.element_bytes;
+    for (int const loop : order) {
+      end.strides[loop] = bytes;
+      bytes *= each[loop];
+      // Two fields' batches may differ between ranks, but their components are outermost.
+      bool const counted = is_in_place() || &batch == batches.data();
+      if (each[loop] > 1 && counted && (is_in_place() || loop != component_loop))
+        builder.sign(loop, each[loop]);
+    }
+    builder.add_piece(bytes, may_be_contiguous(copy, each, order));
+    return end;
+  }
+
+  std::complex<double> factor(RegionCopy<Dim> const& copy, Batch const& batch) const {
+    return to_.factors.empty() ? 1.0 : factor_after(to_, batch.to.number, copy.wraps.coordinates);
+  }
+
+  Pattern<Dim> const& pattern;
+  int to_field;
+  std::vector<Batch> batches;
+
+ private:
+  /// Whether all its loops but the last run right across the source box and its ghosts.
+  bool may_be_contiguous(RegionCopy<Dim> const& copy, PerLoop const& each,
+                         std::span<int const> order) const {
+    if (!ghosts_ || copy.step != 1) return false;
+    Box<Dim> const whole = pattern.source_layout().box(copy.source).grow(*ghosts_);
+    bool has_gaps = false;
+    for (int const loop : order) {
+      if (each[loop] == 1) continue;  // the two ends may not agree on where it stands
+      if (has_gaps) return false;
+      has_gaps |= loop < Dim && each[loop] < whole.extent(loop);
+    }
+    return true;
+  }
+
+  int from_field_;
+  FieldShape const& to_;
+  FieldShape const& from_;
+  std::optional<Ghosts<Dim>> ghosts_;
+};
+
+}  // namespace selvage::detail

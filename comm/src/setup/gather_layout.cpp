@@ -1,0 +1,34 @@
+#include "setup/describe_domain.hpp"
+
+#include <selvage/comm/detail/setup/collective.hpp>
+#include <selvage/comm/gather_layout.hpp>
+
+#include <utility>
+
+namespace selvage {
+
+template <int Dim>
+Layout<Dim> gather_layout(Communicator const& comm, Box<Dim> const& domain,
+                          std::type_identity_t<std::vector<Box<Dim>>> const& own_boxes,
+                          Boundaries<Dim> const& boundaries) {
+  detail::require_agreement(comm, "selvage::gather_layout",
+                            detail::describe_domain(domain, boundaries));
+  auto boxes = comm.all_gather(own_boxes);
+  auto owners = comm.all_gather(std::vector<int>(own_boxes.size(), comm.rank()));
+  std::vector<Layout<Dim>> made;
+  detail::on_all_or_none(comm, [&] {
+    made.emplace_back(domain, std::move(boxes), std::move(owners), comm.size(), boundaries);
+  });
+  return made.front();
+}
+
+template Layout<1> gather_layout(Communicator const&, Box<1> const&, std::vector<Box<1>> const&,
+                                 Boundaries<1> const&);
+template Layout<2> gather_layout(Communicator const&, Box<2> const&, std::vector<Box<2>> const&,
+                                 Boundaries<2> const&);
+template Layout<3> gather_layout(Communicator const&, Box<3> const&, std::vector<Box<3>> const&,
+                                 Boundaries<3> const&);
+template Layout<4> gather_layout(Communicator const&, Box<4> const&, std::vector<Box<4>> const&,
+                                 Boundaries<4> const&);
+
+}  // namespace selvage

@@ -1,0 +1,61 @@
+#include "support/reference.hpp"
+
+#include <selvage/comm/detail/transport/mpi_support.hpp>
+
+namespace selvage::test {
+namespace {
+
+TEST(Communicator, ReducesAndGathers) {
+  int const rank = world().rank();
+  int const size = world().size();
+  EXPECT_EQ(world().sum(rank + 1), size * (size + 1) / 2);
+  EXPECT_EQ(world().min(-0.5 * rank), -0.5 * (size - 1));
+  EXPECT_EQ(world().max(rank == 0 ? ~std::uint64_t{0} : 1), ~std::uint64_t{0});
+
+  std::vector<int> expected;
+  for (int r = 0; r < size; ++r) expected.insert(expected.end(), r, r);
+  EXPECT_EQ(world().all_gather(std::vector<int>(rank, rank)), expected);
+}
+
+TEST(Devices, AreCountedByTheirAddresses) {
+  int const ranks = world().size();
+  if (world().on_this_node().size() != ranks) GTEST_SKIP() << "needs all ranks on one node";
+  DeviceUse const host = device_use(world(), device_info(HostExec{}));
+  EXPECT_EQ(host.rank_on_node, world().rank());
+  EXPECT_EQ(host.devices_in_use, 1);
+  EXPECT_EQ(host.ranks_on_device, ranks);
+
+  DeviceUse const two = device_use(world(), {.address = world().rank() == 0 ? "07:00" : "0b:00"});
+  EXPECT_EQ(two.devices_in_use, std::min(ranks, 2));
+  EXPECT_EQ(two.ranks_on_device, world().rank() == 0 ? 1 : ranks - 1);
+  EXPECT_EQ(choose_device(world()).has_device_id(), device_count() > 0);
+}
+
+TEST(Devices, StageMessagesUnlessMpiOrTheUserSaysOtherwise) {
+  using enum detail::Answer;
+  using detail::choose_buffers;
+  EXPECT_FALSE(choose_buffers(Buffers::automatic, nullptr, unknown).direct);
+  EXPECT_FALSE(choose_buffers(Buffers::automatic, "", no).direct);
+  EXPECT_TRUE(choose_buffers(Buffers::automatic, nullptr, yes).direct);
+  EXPECT_FALSE(choose_buffers(Buffers::automatic, "staged", yes).direct);
+  EXPECT_TRUE(choose_buffers(Buffers::automatic, "direct", unknown).direct);
+  EXPECT_FALSE(choose_buffers(Buffers::staged, "direct", yes).direct);
+  EXPECT_ERROR(choose_buffers(Buffers::direct, nullptr, no), "MPI says that it cannot");
+  EXPECT_ERROR(choose_buffers(Buffers::automatic, "gpu", yes), "SELVAGE_BUFFERS is \"gpu\"");
+}
+
+TEST(GatherLayout, KeepsEachRanksBoxesInItsOrder) {
+  auto const boxes_of = [](int rank) {
+    std::vector<Box<1>> boxes;
+    for (int b = (rank + 2) % 3; b > 0; --b)
+      boxes.push_back({{10 * rank + b}, {10 * rank + b + 1}});
+    return boxes;
+  };
+  auto const layout =
+      gather_layout(world(), Box<1>{{0}, {100}}, boxes_of(world().rank()), periodic);
+  for (int rank = 0; rank < world().size(); ++rank)
+    EXPECT_EQ(layout.boxes_of(rank), boxes_of(rank));
+}
+
+}  // namespace
+}  // namespace selvage::test
