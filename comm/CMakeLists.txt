@@ -4,11 +4,11 @@ selvage_add_layer(comm
   src/runtime/channel.cpp
   src/setup/collective.cpp
   src/engine/combine_rows.cpp
-  src/program/compiler.cpp
+  src/program/region_compiler.cpp
   src/engine/copy_rows.cpp
   src/transport/devices.cpp
   src/exchange/exchange.cpp
-  src/runtime/exchanger.cpp
+  src/runtime/plan_cache.cpp
   src/program/field_parts.cpp
   src/setup/gather_layout.cpp
   src/halo/halo.cpp
@@ -22,9 +22,9 @@ selvage_add_layer(comm
   src/program/message_builder.cpp
   src/runtime/packer.cpp
   src/pattern/pattern.cpp
-  src/program/recipe.cpp
+  src/program/compile_options.cpp
   src/redistribution/redistribution.cpp
-  src/engine/stage.cpp)
+  src/engine/launch_list.cpp)
 
 # Fusing a multiply and an add in some loops and not in others would make bits depend on the cut.
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")

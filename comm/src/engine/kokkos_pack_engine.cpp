@@ -2,8 +2,12 @@
 
 namespace selvage::detail {
 
-Backend const& default_backend() { return make_backend<Kokkos::DefaultExecutionSpace>(); }
+EngineFactory const& default_engine_factory() {
+  return engine_factory_for<Kokkos::DefaultExecutionSpace>();
+}
 
-Backend const& default_host_backend() { return make_backend<Kokkos::DefaultHostExecutionSpace>(); }
+EngineFactory const& default_host_engine_factory() {
+  return engine_factory_for<Kokkos::DefaultHostExecutionSpace>();
+}
 
 }  // namespace selvage::detail

@@ -1,6 +1,6 @@
-#include "program/compiler.hpp"
 #include "program/field_parts.hpp"
-#include "runtime/exchanger.hpp"
+#include "program/region_compiler.hpp"
+#include "runtime/plan_cache.hpp"
 #include "setup/describe_domain.hpp"
 
 #include <selvage/comm/detail/setup/collective.hpp>
@@ -49,21 +49,21 @@ void check_stored(Pattern<Dim> const& pattern, FieldRef const& field) {
 
 template <int Dim>
 struct Exchange<Dim>::State {
-  detail::Exchanger exchanger;
+  detail::PlanCache plans;
 };
 
 template <int Dim>
 Exchange<Dim>::Exchange(Communicator const& comm, Pattern<Dim> const& pattern,
                         MessageOptions const& options) {
-  auto const plan = [pattern](detail::Exchanger::Job const& job, std::span<FieldRef const> fields,
-                              detail::Wire const& wire) {
+  auto const plan = [pattern](detail::PlanCache::Job const& job, std::span<FieldRef const> fields,
+                              detail::MessageFormat const& format) {
     std::vector<detail::Transfer<Dim>> transfers;
     for (int f = 0; f < std::ssize(fields); ++f) {
       check_stored(pattern, fields[f]);
       transfers.push_back({&pattern, f, f});
     }
-    return detail::compile<Dim>(fields, transfers,
-                                {exchange_call, wire, static_cast<Operation>(job[0])});
+    return detail::compile_regions<Dim>(fields, transfers,
+                                        {exchange_call, format, static_cast<Operation>(job[0])});
   };
   state_ = std::make_shared<State>(State{
       {comm, exchange_call, detail::describe_layout(pattern.source_layout()), options, plan}});
@@ -85,19 +85,19 @@ template <int Dim>
 PendingExchange Exchange<Dim>::start_erased(detail::ExecRef exec, Operation operation,
                                             std::span<FieldRef const> fields) const {
   detail::refuse_repeats(exchange_call, operation, fields);
-  return state_->exchanger.start(exec, {static_cast<int>(operation)}, fields);
+  return state_->plans.start(exec, {static_cast<int>(operation)}, fields);
 }
 
 template <int Dim>
 ExchangeCost Exchange<Dim>::prepare_erased(detail::ExecRef exec, Operation operation,
                                            std::span<FieldRef const> fields) const {
-  return state_->exchanger.prepare(exec, {static_cast<int>(operation)}, fields);
+  return state_->plans.prepare(exec, {static_cast<int>(operation)}, fields);
 }
 
 template <int Dim>
 Packer Exchange<Dim>::packer_erased(detail::ExecRef exec, Operation operation,
                                     std::span<FieldRef const> fields) const {
-  return state_->exchanger.packer(exec, {static_cast<int>(operation)}, fields);
+  return state_->plans.packer(exec, {static_cast<int>(operation)}, fields);
 }
 
 template class Exchange<1>;

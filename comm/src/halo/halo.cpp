@@ -35,7 +35,7 @@ Halo<Dim> Halo<Dim>::only(Selection const& selection) const {
 
 template <int Dim>
 Communicator const& Halo<Dim>::communicator() const {
-  return state_->exchanger.communicator();
+  return state_->plans.communicator();
 }
 
 template <int Dim>
@@ -50,7 +50,7 @@ HaloOptions<Dim> const& Halo<Dim>::options() const {
 
 template <int Dim>
 BufferChoice const& Halo<Dim>::buffers() const {
-  return state_->exchanger.buffers();
+  return state_->plans.buffers();
 }
 
 template <int Dim>
@@ -106,20 +106,20 @@ template <int Dim>
 PendingExchange Halo<Dim>::start_erased(detail::ExecRef exec, Operation operation,
                                         Refs fields) const {
   detail::refuse_repeats(detail::halo_call, operation, fields);
-  return state_->exchanger.start(
+  return state_->plans.start(
       exec, {detail::exchange_ghosts, selection_, static_cast<int>(operation)}, fields);
 }
 
 template <int Dim>
 Packer Halo<Dim>::packer_erased(detail::ExecRef exec, Operation operation, Refs fields) const {
-  return state_->exchanger.packer(
+  return state_->plans.packer(
       exec, {detail::exchange_ghosts, selection_, static_cast<int>(operation)}, fields);
 }
 
 template <int Dim>
 ExchangeCost Halo<Dim>::prepare_erased(detail::ExecRef exec, Operation operation,
                                        Refs fields) const {
-  ExchangeCost cost = state_->exchanger.prepare(
+  ExchangeCost cost = state_->plans.prepare(
       exec, {detail::exchange_ghosts, selection_, static_cast<int>(operation)}, fields);
   std::set<Pattern<Dim> const*> used;
   for (FieldRef const& field : fields)
@@ -133,16 +133,15 @@ ExchangeCost Halo<Dim>::prepare_erased(detail::ExecRef exec, Operation operation
 template <int Dim>
 void Halo<Dim>::agree_erased(detail::ExecRef exec, Agreement how, Refs fields) const {
   if (how != Agreement::owner_wins)
-    state_->exchanger
-        .start(exec, {detail::collect_nodes, selection_, static_cast<int>(how)}, fields)
+    state_->plans.start(exec, {detail::collect_nodes, selection_, static_cast<int>(how)}, fields)
         .finish();
-  state_->exchanger.start(exec, {detail::spread_nodes, selection_}, fields).finish();
+  state_->plans.start(exec, {detail::spread_nodes, selection_}, fields).finish();
 }
 
 template <int Dim>
 void Halo<Dim>::set_boundaries_erased(detail::ExecRef exec, std::vector<BoundaryRule> const& rules,
                                       Refs fields) const {
-  state_->exchanger
+  state_->plans
       .start(exec, {detail::apply_rules, selection_, detail::intern(state_->rule_sets, rules)},
              fields)
       .finish();

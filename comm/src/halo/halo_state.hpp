@@ -2,10 +2,10 @@
 
 #include "pattern/sweeps.hpp"
 #include "program/boundary_program.hpp"
-#include "program/compiler.hpp"
 #include "program/field_parts.hpp"
+#include "program/region_compiler.hpp"
 #include "runtime/bare_views.hpp"
-#include "runtime/exchanger.hpp"
+#include "runtime/plan_cache.hpp"
 #include "setup/describe_domain.hpp"
 
 #include <selvage/comm/halo.hpp>
@@ -35,14 +35,14 @@ class Halo<Dim>::State {
       : layout(boxes),
         options(chosen),
         rank(comm.rank()),
-        exchanger(comm, detail::halo_call,
-                  detail::concatenate("ghosts ", options.ghosts,
-                                      options.faces_only ? " on faces only" : "",
-                                      options.axes.empty() ? "" : " and axes ", options.axes,
-                                      " for ", detail::describe_layout(layout)),
-                  options.messages, [this](auto const& job, Refs fields, auto const& wire) {
-                    return plan(job, fields, wire);
-                  }) {}
+        plans(comm, detail::halo_call,
+              detail::concatenate("ghosts ", options.ghosts,
+                                  options.faces_only ? " on faces only" : "",
+                                  options.axes.empty() ? "" : " and axes ", options.axes, " for ",
+                                  detail::describe_layout(layout)),
+              options.messages, [this](auto const& job, Refs fields, auto const& format) {
+                return plan(job, fields, format);
+              }) {}
 
   /// The halo's options, narrowed to what a field wants exchanged.
   HaloOptions<Dim> options_for(FieldRef const& field) const {
@@ -70,7 +70,7 @@ class Halo<Dim>::State {
   Layout<Dim> layout;
   HaloOptions<Dim> options;
   int rank;
-  detail::Exchanger exchanger;
+  detail::PlanCache plans;
   detail::BareViews bare_views;
   std::vector<Selection> selections{Selection{}};
   std::vector<std::vector<BoundaryRule>> rule_sets;
@@ -78,27 +78,29 @@ class Halo<Dim>::State {
   std::deque<std::shared_ptr<void>> tag_lists;
 
  private:
-  detail::CopyProgram plan(detail::Exchanger::Job const& job, Refs fields,
-                           detail::Wire const& wire) {
+  detail::CopyProgram plan(detail::PlanCache::Job const& job, Refs fields,
+                           detail::MessageFormat const& format) {
     auto const [kind, selection, variant] = job;
     for (FieldRef const& field : fields)
       detail::check_boxes<Dim>(detail::halo_call, field, layout.boxes_of(rank));
     if (kind == detail::apply_rules) return plan_boundaries(fields, selection, rule_sets[variant]);
 
-    detail::Recipe recipe{
-        .call = detail::halo_call, .wire = wire, .components = selections[selection].components};
-    for (int const c : recipe.components) recipe.description += detail::concatenate(" c", c);
+    detail::CompileOptions compiling{.call = detail::halo_call,
+                                     .format = format,
+                                     .components = selections[selection].components};
+    for (int const c : compiling.components) compiling.description += detail::concatenate(" c", c);
     if (kind != detail::exchange_ghosts)
-      return plan_nodes(fields, recipe, kind == detail::collect_nodes,
+      return plan_nodes(fields, compiling, kind == detail::collect_nodes,
                         static_cast<Agreement>(variant));
 
-    recipe.operation = static_cast<Operation>(variant);
-    return plan_ghosts(fields, selection, recipe);
+    compiling.operation = static_cast<Operation>(variant);
+    return plan_ghosts(fields, selection, compiling);
   }
 
-  detail::CopyProgram plan_ghosts(Refs fields, int selection, detail::Recipe const& recipe) {
+  detail::CopyProgram plan_ghosts(Refs fields, int selection,
+                                  detail::CompileOptions const& compiling) {
     bool const may_sweep =
-        recipe.wire.on_host && recipe.operation == Operation::fill &&
+        compiling.format.on_host && compiling.operation == Operation::fill &&
         selections[selection] == Selection{.components = selections[selection].components};
     std::list<std::vector<Pattern<Dim>>> made;
     std::array<std::vector<detail::Transfer<Dim>>, Dim> sweeps;
@@ -115,19 +117,19 @@ class Halo<Dim>::State {
                          : &steps.back(),
            f, f, ghosts + (steps.empty() ? "" : ", swept on a host"), widths.ghosts});
     }
-    detail::CopyProgram program = detail::compile<Dim>(fields, transfers, recipe);
+    detail::CopyProgram program = detail::compile_regions<Dim>(fields, transfers, compiling);
     for (auto const& sweep : sweeps)
       if (!sweep.empty())
-        program.sweeps.push_back(detail::compile<Dim>(fields, sweep, recipe).local);
+        program.sweeps.push_back(detail::compile_regions<Dim>(fields, sweep, compiling).local);
     return program;
   }
 
-  detail::CopyProgram plan_nodes(Refs fields, detail::Recipe recipe, bool collect,
+  detail::CopyProgram plan_nodes(Refs fields, detail::CompileOptions compiling, bool collect,
                                  Agreement how) const {
-    recipe.description += " on shared nodes";
-    recipe.operation = collect ? Operation::sum : Operation::fill;
-    recipe.average = how == Agreement::average;
-    recipe.wire.as_floats = false;  // or the copies would not be equal
+    compiling.description += " on shared nodes";
+    compiling.operation = collect ? Operation::sum : Operation::fill;
+    compiling.average = how == Agreement::average;
+    compiling.format.as_floats = false;  // or the copies would not be equal
     std::list<Pattern<Dim>> made;
     std::vector<detail::Transfer<Dim>> transfers;
     for (int f = 0; f < std::ssize(fields); ++f) {
@@ -138,7 +140,7 @@ class Halo<Dim>::State {
       transfers.push_back(
           {&made.emplace_back(Pattern<Dim>::shared_nodes(layout, rank, centring)), f, f});
     }
-    return detail::compile<Dim>(fields, transfers, recipe);
+    return detail::compile_regions<Dim>(fields, transfers, compiling);
   }
 
   detail::CopyProgram plan_boundaries(Refs fields, int selection,

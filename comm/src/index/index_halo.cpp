@@ -1,6 +1,6 @@
 #include "program/field_parts.hpp"
 #include "runtime/bare_views.hpp"
-#include "runtime/exchanger.hpp"
+#include "runtime/plan_cache.hpp"
 #include "setup/index_lists.hpp"
 
 #include <selvage/comm/index_halo.hpp>
@@ -14,13 +14,13 @@ using detail::index_halo_call;
 
 struct IndexHalo::State {
   State(Communicator const& comm, MessageOptions const& options)
-      : exchanger(comm, index_halo_call, "index lists", options,
-                  [this](auto const& job, Refs fields, auto const& wire) {
-                    return plan(job, fields, wire);
-                  }) {}
+      : plans(comm, index_halo_call, "index lists", options,
+              [this](auto const& job, Refs fields, auto const& format) {
+                return plan(job, fields, format);
+              }) {}
 
-  detail::CopyProgram plan(detail::Exchanger::Job const& job, Refs fields,
-                           detail::Wire const& wire) const {
+  detail::CopyProgram plan(detail::PlanCache::Job const& job, Refs fields,
+                           detail::MessageFormat const& format) const {
     auto const [operation, selection, apart] = job;
     std::vector<detail::IndexTransfer> transfers;
     if (apart != 0) {
@@ -32,12 +32,12 @@ struct IndexHalo::State {
       check_entries(fields[f], size);
       transfers.push_back({f, f});
     }
-    detail::Recipe recipe{index_halo_call, wire, static_cast<Operation>(operation)};
+    detail::CompileOptions compiling{index_halo_call, format, static_cast<Operation>(operation)};
     for (int const layer : selections[selection])
-      recipe.description += detail::concatenate(" layer ", layer);
-    return detail::compile(
+      compiling.description += detail::concatenate(" layer ", layer);
+    return detail::compile_indices(
         pattern, [&, which = selection](int layer) { return has_layer(which, layer); }, fields,
-        transfers, recipe);
+        transfers, compiling);
   }
 
   static void check_entries(FieldRef const& field, int needed) {
@@ -69,10 +69,10 @@ struct IndexHalo::State {
     owned = static_cast<int>(own);
     size = static_cast<int>(all);
     for (auto const& copy : pattern.receives) last_layer = std::max(last_layer, copy.part);
-    last_layer = exchanger.communicator().max(last_layer);
+    last_layer = plans.communicator().max(last_layer);
   }
 
-  detail::Exchanger exchanger;
+  detail::PlanCache plans;
   detail::IndexPattern pattern;
   int owned = 0;
   int size = 0;
@@ -117,7 +117,7 @@ IndexHalo IndexHalo::only(IndexSelection selection) const {
   return part;
 }
 
-Communicator const& IndexHalo::communicator() const { return state_->exchanger.communicator(); }
+Communicator const& IndexHalo::communicator() const { return state_->plans.communicator(); }
 
 int IndexHalo::size() const { return state_->size; }
 
@@ -140,13 +140,13 @@ FieldRef IndexHalo::wrap_bare(void const* data, detail::ViewInfo const& view,
 PendingExchange IndexHalo::start_erased(detail::ExecRef exec, Operation operation, Refs fields,
                                         bool apart) const {
   detail::refuse_repeats("selvage::IndexHalo", operation, fields);
-  return state_->exchanger.start(exec, {static_cast<int>(operation), selection_, apart ? 1 : 0},
-                                 fields);
+  return state_->plans.start(exec, {static_cast<int>(operation), selection_, apart ? 1 : 0},
+                             fields);
 }
 
 ExchangeCost IndexHalo::prepare_erased(detail::ExecRef exec, Operation operation,
                                        Refs fields) const {
-  return state_->exchanger.prepare(exec, {static_cast<int>(operation), selection_}, fields);
+  return state_->plans.prepare(exec, {static_cast<int>(operation), selection_}, fields);
 }
 
 }  // namespace selvage

@@ -1,6 +1,6 @@
 #include "program/field_parts.hpp"
 #include "program/index_compiler.hpp"
-#include "runtime/exchanger.hpp"
+#include "runtime/plan_cache.hpp"
 #include "setup/describe_domain.hpp"
 
 #include <selvage/comm/detail/setup/collective.hpp>
@@ -64,14 +64,14 @@ template <int Dim>
 struct LatticeHalo<Dim>::State {
   State(Communicator const& comm, Lattice<Dim> const& sites, MessageOptions const& options)
       : lattice(sites),
-        exchanger(comm, lattice_halo_call,
-                  detail::concatenate("a halo of ", sites.ghosts(), " for ",
-                                      detail::describe_layout(sites.layout())),
-                  options, [this](auto const& job, Refs fields, auto const& wire) {
-                    return plan(job[0], fields, wire);
-                  }) {}
+        plans(comm, lattice_halo_call,
+              detail::concatenate("a halo of ", sites.ghosts(), " for ",
+                                  detail::describe_layout(sites.layout())),
+              options, [this](auto const& job, Refs fields, auto const& format) {
+                return plan(job[0], fields, format);
+              }) {}
 
-  detail::CopyProgram plan(unsigned parts, Refs fields, detail::Wire const& wire) const {
+  detail::CopyProgram plan(unsigned parts, Refs fields, detail::MessageFormat const& format) const {
     std::vector<detail::IndexTransfer> transfers;
     for (int f = 0; f < std::ssize(fields); ++f) {
       if (detail::shape_in(fields[f]).boxes_hash != lattice.hash())
@@ -79,14 +79,14 @@ struct LatticeHalo<Dim>::State {
                      " is not a SiteField on this lattice");
       transfers.push_back({f, f});
     }
-    return detail::compile(pattern, [parts](int part) { return (parts >> part & 1U) != 0; }, fields,
-                           transfers,
-                           {lattice_halo_call, wire, Operation::fill,
-                            detail::concatenate(" in parts ", std::hex, std::showbase, parts)});
+    return detail::compile_indices(
+        pattern, [parts](int part) { return (parts >> part & 1U) != 0; }, fields, transfers,
+        {lattice_halo_call, format, Operation::fill,
+         detail::concatenate(" in parts ", std::hex, std::showbase, parts)});
   }
 
   Lattice<Dim> lattice;
-  detail::Exchanger exchanger;
+  detail::PlanCache plans;
   detail::IndexPattern pattern{};
   std::vector<FieldRef> stale{};
 };
@@ -122,7 +122,7 @@ LatticeHalo<Dim> LatticeHalo<Dim>::only(LatticeSelection const& selection) const
 
 template <int Dim>
 Communicator const& LatticeHalo<Dim>::communicator() const {
-  return state_->exchanger.communicator();
+  return state_->plans.communicator();
 }
 
 template <int Dim>
@@ -138,7 +138,7 @@ detail::HaloParts LatticeHalo<Dim>::stale_parts(FieldRef const& field) const {
 template <int Dim>
 PendingExchange LatticeHalo<Dim>::fill_erased(detail::ExecRef exec, detail::HaloParts parts,
                                               Refs fields) const {
-  PendingExchange pending = state_->exchanger.start(exec, {parts}, fields);
+  PendingExchange pending = state_->plans.start(exec, {parts}, fields);
   for (FieldRef const& field : fields) detail::FieldAccess::info(field)->fresh |= parts;
   return pending;
 }
@@ -156,7 +156,7 @@ PendingExchange LatticeHalo<Dim>::refresh_erased(detail::ExecRef exec, Refs fiel
 
 template <int Dim>
 ExchangeCost LatticeHalo<Dim>::prepare_erased(detail::ExecRef exec, Refs fields) const {
-  return state_->exchanger.prepare(exec, {parts_}, fields);
+  return state_->plans.prepare(exec, {parts_}, fields);
 }
 
 template class LatticeHalo<1>;

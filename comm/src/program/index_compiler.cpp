@@ -28,18 +28,18 @@ class IndexCompiler {
  public:
   IndexCompiler(IndexPattern const& pattern, std::function<bool(int)> const& selected,
                 std::span<FieldRef const> fields, std::span<IndexTransfer const> transfers,
-                Recipe const& recipe)
+                CompileOptions const& options)
       : rank_(pattern.rank),
         fields_(fields),
-        recipe_(recipe),
-        program_(begin_program(recipe, fields.size())) {
+        options_(options),
+        program_(begin_program(options, fields.size())) {
     for (IndexCopy const& list : combines() ? pattern.receives : pattern.sends)
       if (selected(list.part)) outgoing_.push_back(&list);
     for (IndexCopy const& list : combines() ? pattern.sends : pattern.receives)
       if (selected(list.part)) incoming_.push_back(&list);
 
     for (auto const [owned, ghosts, first_ghost] : transfers) {
-      check_scalars(fields[owned], recipe);
+      check_scalars(fields[owned], options);
       FieldShape const& shape = shape_in(fields[owned]);
       // The strides of a View with no entries do not tell its order.
       bool const owns_none = shape.entries.extents[shape.entries.along] == 0;
@@ -92,7 +92,7 @@ class IndexCompiler {
     std::map<IndexCopy const*, Entries> sources{};  ///< of each incoming list, and in their order
   };
 
-  bool combines() const { return recipe_.operation != Operation::fill; }
+  bool combines() const { return options_.operation != Operation::fill; }
   FieldShape const& shape_of(Flow const& flow) const {
     return shape_in(fields_[flow.to.start.field]);
   }
@@ -117,7 +117,7 @@ class IndexCompiler {
   /// Calls `visit(flow, list, packed)` for each piece of each message.
   template <class Visit>
   Messages lay_out(std::span<IndexCopy const* const> lists, Visit const& visit) {
-    MessageBuilder builder(program_.description, recipe_.wire);
+    MessageBuilder builder(program_.description, options_.format);
     while (!lists.empty()) {
       int const peer = lists[0]->peer;
       auto const of_peer =
@@ -200,7 +200,7 @@ class IndexCompiler {
       for (std::size_t t = 0; t < numbers.size(); ++t) {
         Entries const& source = *sources[numbers[t]];
         each.push_back({chosen(source, lists[t]),
-                        action_for(program_, op_of(recipe_.operation), shape_of(flow).element,
+                        action_for(program_, op_of(options_.operation), shape_of(flow).element,
                                    flow.to.start, source.start)});
       }
       EntryLoops loops = flow.loops;
@@ -212,7 +212,7 @@ class IndexCompiler {
 
   int rank_;
   std::span<FieldRef const> fields_;
-  Recipe const& recipe_;
+  CompileOptions const& options_;
   CopyProgram program_;
   std::vector<IndexCopy const*> outgoing_;
   std::vector<IndexCopy const*> incoming_;
@@ -221,10 +221,12 @@ class IndexCompiler {
 
 }  // namespace
 
-CopyProgram compile(IndexPattern const& pattern, std::function<bool(int part)> const& selected,
-                    std::span<FieldRef const> fields, std::span<IndexTransfer const> transfers,
-                    Recipe const& recipe) {
-  return IndexCompiler(pattern, selected, fields, transfers, recipe).compile();
+CopyProgram compile_indices(IndexPattern const& pattern,
+                            std::function<bool(int part)> const& selected,
+                            std::span<FieldRef const> fields,
+                            std::span<IndexTransfer const> transfers,
+                            CompileOptions const& options) {
+  return IndexCompiler(pattern, selected, fields, transfers, options).compile();
 }
 
 }  // namespace selvage::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "program/recipe.hpp"
+#include "program/compile_options.hpp"
 
 #include <array>
 #include <functional>
@@ -31,8 +31,10 @@ struct IndexTransfer {
   int first_ghost = 0;  ///< the entry with which the ghosts' field begins
 };
 
-CopyProgram compile(IndexPattern const& pattern, std::function<bool(int part)> const& selected,
-                    std::span<FieldRef const> fields, std::span<IndexTransfer const> transfers,
-                    Recipe const& recipe);
+CopyProgram compile_indices(IndexPattern const& pattern,
+                            std::function<bool(int part)> const& selected,
+                            std::span<FieldRef const> fields,
+                            std::span<IndexTransfer const> transfers,
+                            CompileOptions const& options);
 
 }  // namespace selvage::detail

@@ -48,7 +48,8 @@ void leave_in_place(Launches& stage, Messages& messages,
 
 }  // namespace
 
-MessageBuilder::MessageBuilder(std::string const& description, Wire const& wire) : wire_(wire) {
+MessageBuilder::MessageBuilder(std::string const& description, MessageFormat const& format)
+    : format_(format) {
   for (char const letter : description) described_.add(letter);
 }
 
@@ -56,7 +57,7 @@ void MessageBuilder::begin_message(int peer) {
   end_message();
   std::int64_t const start = round_up(messages_.buffer_bytes, cache_line);
   messages_.list.push_back({peer, start});
-  messages_.buffer_bytes = start + wire_.header_bytes;
+  messages_.buffer_bytes = start + format_.header_bytes;
   signature_ = described_;
   in_parts_ = true;
 }
@@ -66,7 +67,7 @@ void MessageBuilder::begin_field() {
 }
 
 End MessageBuilder::next_end(int field, Element const& element) const {
-  std::int64_t const bytes = element.bytes / (wire_.as_floats && is_of_doubles(element) ? 2 : 1);
+  std::int64_t const bytes = element.bytes / (format_.as_floats && is_of_doubles(element) ? 2 : 1);
   return {field,
           message_slot(static_cast<int>(messages_.list.size()) - 1),
           messages_.buffer_bytes,

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "program/compile_options.hpp"
 #include "program/loop_nest.hpp"
-#include "program/recipe.hpp"
 
 #include <selvage/core/detail/hash.hpp>
 
@@ -14,7 +14,7 @@ namespace selvage::detail {
 /// Lays out the messages of one direction in their buffer, piece by piece.
 class MessageBuilder {
  public:
-  MessageBuilder(std::string const& description, Wire const& wire);
+  MessageBuilder(std::string const& description, MessageFormat const& format);
 
   void begin_message(int peer);
   void begin_field();
@@ -30,7 +30,7 @@ class MessageBuilder {
  private:
   void end_message();
 
-  Wire wire_;
+  MessageFormat format_;
   Hash described_;
   Hash signature_;
   Messages messages_;

@@ -18,8 +18,8 @@ class OrderedSums {
  public:
   /// `arrivals` has the buffer's end for each batch of each received copy, in the pattern's order.
   OrderedSums(CopyProgram& program, TransferEnds<Dim> const& ends, std::span<End const> arrivals,
-              Recipe const& recipe)
-      : program_(program), ends_(ends), recipe_(recipe) {
+              CompileOptions const& options)
+      : program_(program), ends_(ends), options_(options) {
     for (auto const& copy : ends.pattern.local()) inputs_.push_back({&copy, nullptr});
     for (auto const& message : ends.pattern.receives()) {
       for (auto const& copy : message.copies) {
@@ -33,7 +33,7 @@ class OrderedSums {
     for (Input& input : inputs_) {
       auto const& copy = *input.copy;
       if (copy.step != inputs_[0].copy->step)
-        fail(recipe_.call, ": only a pattern whose copies have one step can be run backwards");
+        fail(options_.call, ": only a pattern whose copies have one step can be run backwards");
       input.target = std::int64_t{turns[ends_.pattern.destination_layout().slot(copy.destination)]};
       for (int d = 0; d < Dim; ++d) {
         int const corner = copy.destination_region.lo[d];
@@ -85,13 +85,13 @@ class OrderedSums {
         End const from =
             input.arrivals != nullptr ? input.arrivals[b] : ends_.source(*input.copy, batch);
         whole_terms_.push_back(
-            {from, action_for(program_, op_of(recipe_.operation), ends_.element(), to, from,
+            {from, action_for(program_, op_of(options_.operation), ends_.element(), to, from,
                               ends_.factor(*input.copy, batch))});
       }
       auto const append = [&](Box<Dim> const& piece, std::span<int const> covering) {
         append_piece(moved(to, piece.lo - regions_[0].lo), piece, batch, covering);
       };
-      if (recipe_.wire.on_host && !recipe_.average && points * batch.to.count <= most_uncut) {
+      if (options_.format.on_host && !options_.average && points * batch.to.count <= most_uncut) {
         std::size_t const first = blocks().size();
         for (int r = 0; r < std::ssize(regions_); ++r) append(regions_[r], {&r, 1});
         for (std::size_t each = first; each < blocks().size(); ++each) {
@@ -114,7 +114,7 @@ class OrderedSums {
     for (int const i : covering)
       terms_.push_back(
           {moved(whole_terms_[i].from, piece.lo - regions_[i].lo), whole_terms_[i].action});
-    if (recipe_.average)
+    if (options_.average)
       terms_.push_back({to, action_for(program_, Op::divide_by_constant, ends_.element(), to, to,
                                        static_cast<double>(covering.size() + 1))});
     PerLoop counts{1, 1, 1, 1, batch.to.count};
@@ -129,7 +129,7 @@ class OrderedSums {
 
   CopyProgram& program_;
   TransferEnds<Dim> const& ends_;
-  Recipe const& recipe_;
+  CompileOptions const& options_;
   std::vector<Input> inputs_;
   std::vector<Box<Dim>> regions_;  // counted in steps
   std::vector<Term> whole_terms_;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "program/compiler.hpp"
 #include "program/field_parts.hpp"
 #include "program/message_builder.hpp"
+#include "program/region_compiler.hpp"
 
 #include <algorithm>
 #include <complex>
@@ -17,14 +17,14 @@ template <int Dim>
 class TransferEnds {
  public:
   TransferEnds(std::span<FieldRef const> fields, Transfer<Dim> const& transfer,
-               Pattern<Dim> const& copies, Recipe const& recipe)
+               Pattern<Dim> const& copies, CompileOptions const& options)
       : pattern(copies),
         to_field(transfer.to),
         from_field_(transfer.from),
         to_(shape_in(fields[transfer.to])),
         from_(shape_in(fields[transfer.from])),
         ghosts_(transfer.ghosts) {
-    batches = batches_of(recipe.call, fields[to_field], fields[from_field_], recipe.components,
+    batches = batches_of(options.call, fields[to_field], fields[from_field_], options.components,
                          [&](int a, int b) { return factors_of(to_, a) == factors_of(to_, b); });
   }
 

@@ -1,6 +1,6 @@
-#include "program/compiler.hpp"
 #include "program/field_parts.hpp"
-#include "runtime/exchanger.hpp"
+#include "program/region_compiler.hpp"
+#include "runtime/plan_cache.hpp"
 #include "setup/describe_domain.hpp"
 
 #include <selvage/comm/redistribution.hpp>
@@ -16,16 +16,16 @@ constexpr char const* redistribution_call = "selvage::Redistribution";
 
 template <int Dim>
 struct Redistribution<Dim>::State {
-  detail::Exchanger exchanger;
+  detail::PlanCache plans;
 };
 
 template <int Dim>
 Redistribution<Dim>::Redistribution(Communicator const& comm, Layout<Dim> const& to,
                                     Layout<Dim> const& from, MessageOptions const& options) {
   char const* const call = redistribution_call;
-  auto const plan = [=, rank = comm.rank()](detail::Exchanger::Job const& /*job*/,
+  auto const plan = [=, rank = comm.rank()](detail::PlanCache::Job const& /*job*/,
                                             std::span<FieldRef const> fields,
-                                            detail::Wire const& wire) {
+                                            detail::MessageFormat const& format) {
     detail::check_boxes<Dim>(call, fields[0], to.boxes_of(rank));
     detail::check_boxes<Dim>(call, fields[1], from.boxes_of(rank));
     if (detail::shape_in(fields[0]).element != detail::shape_in(fields[1]).element)
@@ -37,7 +37,7 @@ Redistribution<Dim>::Redistribution(Communicator const& comm, Layout<Dim> const&
                    fields[1].label(), '"');
     auto const pattern = Pattern<Dim>::between(to, from, rank, centring);
     std::array const transfers{detail::Transfer<Dim>{&pattern, 0, 1}};
-    return detail::compile<Dim>(fields, transfers, {call, wire});
+    return detail::compile_regions<Dim>(fields, transfers, {call, format});
   };
   state_ = std::make_shared<State>(
       State{{comm, call, detail::describe_layout(from) + " to " + detail::describe_layout(to),
@@ -49,7 +49,7 @@ Redistribution<Dim>::Redistribution(Communicator const& comm, Layout<Dim> const&
 template <int Dim>
 PendingExchange Redistribution<Dim>::start_erased(detail::ExecRef exec, FieldRef const& to,
                                                   FieldRef const& from) const {
-  return state_->exchanger.start(exec, {}, std::array{to, from});
+  return state_->plans.start(exec, {}, std::array{to, from});
 }
 
 template class Redistribution<1>;

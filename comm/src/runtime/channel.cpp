@@ -1,6 +1,6 @@
 #include "runtime/channel.hpp"
 
-#include <selvage/comm/detail/engine/stage.hpp>
+#include <selvage/comm/detail/engine/launch_list.hpp>
 #include <selvage/comm/pending_exchange.hpp>
 #include <selvage/core/error.hpp>
 

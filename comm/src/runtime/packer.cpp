@@ -16,18 +16,18 @@ BufferLayout layout_of(detail::Messages const& messages) {
 }  // namespace
 
 Packer::Packer(detail::ExecRef exec, std::span<FieldRef const> fields, detail::CopyProgram program)
-    : backend_(exec.backend),
+    : factory_(exec.factory),
       fields_(fields.begin(), fields.end()),
       sends_(layout_of(program.sends)),
       receives_(layout_of(program.receives)),
-      engine_(exec.backend->make_engine(exec.instance, std::move(program))) {}
+      engine_(exec.factory->make_engine(exec.instance, std::move(program))) {}
 
 detail::PackEngine& Packer::engine(detail::ExecRef exec, std::span<std::byte const> buffer,
                                    BufferLayout const& layout) const {
   char const* const call = "selvage::Packer: ";
   if (engine_.get() == nullptr) detail::fail(call, "moved from, or Kokkos has ended");
-  if (exec.backend != backend_)
-    detail::fail(call, "it was made for ", backend_->name, ", not ", exec.backend->name);
+  if (exec.factory != factory_)
+    detail::fail(call, "it was made for ", factory_->name, ", not ", exec.factory->name);
   if (buffer.size() < layout.bytes)
     detail::fail(call, "the buffer has ", buffer.size(), " bytes, but needs ", layout.bytes);
   if (reinterpret_cast<std::uintptr_t>(buffer.data()) % 16 != 0)

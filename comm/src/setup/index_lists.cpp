@@ -1,6 +1,6 @@
 #include "setup/index_lists.hpp"
 
-#include "setup/deliver.hpp"
+#include "setup/sparse_all_to_all.hpp"
 
 #include <selvage/comm/detail/setup/collective.hpp>
 #include <selvage/core/detail/hash.hpp>
@@ -129,12 +129,12 @@ std::vector<RemoteIndex> find_owners(Communicator const& comm, std::span<std::in
                             comm.rank(), position++});
     }
   });
-  mentions = deliver(comm, std::move(mentions));
+  mentions = sparse_all_to_all(comm, std::move(mentions));
   std::vector<Reply> replies;
   on_all_or_none(comm, [&] { replies = replies_to(std::move(mentions)); });
 
   std::vector<RemoteIndex> entries(wanted.size());
-  for (Reply const& reply : deliver(comm, std::move(replies)))
+  for (Reply const& reply : sparse_all_to_all(comm, std::move(replies)))
     entries[reply.position] = reply.entry;
   return entries;
 }
@@ -160,7 +160,7 @@ IndexPattern ask_owners(Communicator const& comm, std::size_t owned,
     }
   });
 
-  requests = deliver(comm, std::move(requests));
+  requests = sparse_all_to_all(comm, std::move(requests));
   std::ranges::sort(requests, {}, [](Request const& request) {
     return std::pair(request.rank, request.position);
   });
@@ -194,7 +194,7 @@ IndexPattern match_lists(Communicator const& comm, std::size_t size, std::vector
   for (IndexCopy const& copy : pattern.sends)
     notices.push_back({copy.peer, comm.rank(), copy.part, static_cast<int>(copy.indices.size())});
   std::map<std::pair<int, int>, std::pair<std::size_t, std::size_t>> counts;  // sent, and expected
-  for (Notice const& notice : deliver(comm, std::move(notices)))
+  for (Notice const& notice : sparse_all_to_all(comm, std::move(notices)))
     counts[{notice.rank, notice.layer}].first = notice.count;
   for (IndexCopy const& copy : pattern.receives)
     counts[{copy.peer, copy.part}].second = copy.indices.size();

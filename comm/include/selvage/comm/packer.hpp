@@ -12,7 +12,7 @@
 namespace selvage {
 namespace detail {
 
-class Exchanger;
+class PlanCache;
 
 }  // namespace detail
 
@@ -50,13 +50,13 @@ class Packer {
   }
 
  private:
-  friend class detail::Exchanger;
+  friend class detail::PlanCache;
 
   Packer(detail::ExecRef exec, std::span<FieldRef const> fields, detail::CopyProgram program);
   detail::PackEngine& engine(detail::ExecRef exec, std::span<std::byte const> buffer,
                              BufferLayout const& layout) const;
 
-  detail::Backend const* backend_;
+  detail::EngineFactory const* factory_;
   std::vector<FieldRef> fields_;
   BufferLayout sends_;
   BufferLayout receives_;

@@ -8,7 +8,7 @@ namespace selvage {
 namespace detail {
 
 class Channel;
-class Exchanger;
+class PlanCache;
 
 }  // namespace detail
 
@@ -42,7 +42,7 @@ class PendingExchange {
   void finish();
 
  private:
-  friend class detail::Exchanger;
+  friend class detail::PlanCache;
 
   explicit PendingExchange(detail::UntilFinalize<detail::Channel> channel)
       : channel_(std::move(channel)) {}

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <selvage/comm/detail/engine/launch_list.hpp>
 #include <selvage/comm/detail/engine/message_buffer.hpp>
 #include <selvage/comm/detail/engine/pack_engine.hpp>
-#include <selvage/comm/detail/engine/stage.hpp>
 
 #include <cstring>
 #include <memory>
@@ -16,10 +16,10 @@ template <class Exec>
 class KokkosPackEngine final : public PackEngine {
  public:
   struct Tables {
-    std::vector<Stage<Exec>> sweeps;
-    Stage<Exec> pack;
-    Stage<Exec> local;
-    Stage<Exec> unpack;
+    std::vector<LaunchList<Exec>> sweeps;
+    LaunchList<Exec> pack;
+    LaunchList<Exec> local;
+    LaunchList<Exec> unpack;
     std::size_t outbox_bytes;
     std::size_t inbox_bytes;
     std::size_t index_bytes;
@@ -40,9 +40,9 @@ class KokkosPackEngine final : public PackEngine {
         upload<MemorySpace>(exec, "selvage::Exchange::indices", std::move(program.indices));
 
     auto const stage = [&](char const* label, Launches& launches) {
-      return Stage<Exec>(exec, label, std::move(launches), constants, indices);
+      return LaunchList<Exec>(exec, label, std::move(launches), constants, indices);
     };
-    std::vector<Stage<Exec>> sweeps;
+    std::vector<LaunchList<Exec>> sweeps;
     sweeps.reserve(program.sweeps.size());
     for (Launches& sweep : program.sweeps)
       sweeps.push_back(stage("selvage::Exchange::sweep", sweep));
@@ -144,24 +144,24 @@ class KokkosPackEngine final : public PackEngine {
 };
 
 template <class Exec>
-Backend const& make_backend() {
-  static Backend const backend{Exec::name(), is_blocking<Exec>, reaches<Exec>,
-                               KokkosPackEngine<Exec>::make};
-  return backend;
+EngineFactory const& engine_factory_for() {
+  static EngineFactory const factory{Exec::name(), is_blocking<Exec>, reaches<Exec>,
+                                     KokkosPackEngine<Exec>::make};
+  return factory;
 }
 
 // The library holds the engines of the default spaces, so that users' files need not compile them.
-Backend const& default_backend();
-Backend const& default_host_backend();
+EngineFactory const& default_engine_factory();
+EngineFactory const& default_host_engine_factory();
 
 template <class Exec>
 ExecRef erase_type(Exec const& exec) {
   if constexpr (std::is_same_v<Exec, Kokkos::DefaultExecutionSpace>) {
-    return {&default_backend(), &exec};
+    return {&default_engine_factory(), &exec};
   } else if constexpr (std::is_same_v<Exec, Kokkos::DefaultHostExecutionSpace>) {
-    return {&default_host_backend(), &exec};
+    return {&default_host_engine_factory(), &exec};
   } else {
-    return {&make_backend<Exec>(), &exec};
+    return {&engine_factory_for<Exec>(), &exec};
   }
 }
 

@@ -52,7 +52,7 @@ class PackEngine {
 };
 
 /// What the code that is not a template needs from a type of execution space.
-struct Backend {
+struct EngineFactory {
   char const* name;
   bool on_host;  ///< its work has ended when a launch returns, and may be on any host memory
   bool (*reaches)(SpaceInfo const& space);
@@ -61,7 +61,7 @@ struct Backend {
 
 /// An execution space instance, with its type erased.
 struct ExecRef {
-  Backend const* backend;
+  EngineFactory const* factory;
   void const* instance;
 };
 

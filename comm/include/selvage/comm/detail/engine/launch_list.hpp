@@ -24,10 +24,10 @@ void set_addresses(Addresses& addresses, std::span<FieldRef const> fields,
 
 /// The pack, the local copies or the unpack of a program, uploaded. Copies share the tables.
 template <class Exec>
-class Stage {
+class LaunchList {
  public:
-  Stage(Exec const& exec, char const* label, Launches launches,
-        std::shared_ptr<Constant const> constants, std::shared_ptr<int const> indices)
+  LaunchList(Exec const& exec, char const* label, Launches launches,
+             std::shared_ptr<Constant const> constants, std::shared_ptr<int const> indices)
       : label_(label), constants_(std::move(constants)), indices_(std::move(indices)) {
     for (auto& blocks : launches) {
       Launch& launch = launches_.emplace_back();

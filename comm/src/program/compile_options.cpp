@@ -1,4 +1,4 @@
-#include "program/recipe.hpp"
+#include "program/compile_options.hpp"
 
 #include "program/field_parts.hpp"
 
@@ -6,26 +6,26 @@
 
 namespace selvage::detail {
 
-CopyProgram begin_program(Recipe const& recipe, std::size_t fields) {
+CopyProgram begin_program(CompileOptions const& options, std::size_t fields) {
   constexpr char const* verbs[] = {"fill", "sum", "min", "max"};
   Launches const none((fields + fields_per_launch - 1) / fields_per_launch);
   return {.pack = none,
           .local = none,
           .unpack = none,
-          .description = verbs[static_cast<int>(recipe.operation)] + recipe.description + " of"};
+          .description = verbs[static_cast<int>(options.operation)] + options.description + " of"};
 }
 
-void check_scalars(FieldRef const& field, Recipe const& recipe) {
+void check_scalars(FieldRef const& field, CompileOptions const& options) {
   ScalarKind const kind = shape_in(field).element.kind;
-  if (recipe.operation != Operation::fill && kind == ScalarKind::unknown)
-    fail(naming(recipe.call, field),
+  if (options.operation != Operation::fill && kind == ScalarKind::unknown)
+    fail(naming(options.call, field),
          " can only be copied, since its elements are not of a known scalar type: "
          "a number, a complex one, or a std::array or Kokkos::Array of those");
-  if (recipe.operation != Operation::fill && recipe.operation != Operation::sum &&
+  if (options.operation != Operation::fill && options.operation != Operation::sum &&
       kind == ScalarKind::complex)
-    fail(naming(recipe.call, field), " is complex, and so has no min or max");
-  if (recipe.average && kind != ScalarKind::real && kind != ScalarKind::complex)
-    fail(naming(recipe.call, field), " holds integers, which have no average");
+    fail(naming(options.call, field), " is complex, and so has no min or max");
+  if (options.average && kind != ScalarKind::real && kind != ScalarKind::complex)
+    fail(naming(options.call, field), " holds integers, which have no average");
 }
 
 Op op_of(Operation operation) {

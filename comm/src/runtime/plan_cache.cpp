@@ -1,4 +1,4 @@
-#include "runtime/exchanger.hpp"
+#include "runtime/plan_cache.hpp"
 
 #include "program/field_parts.hpp"
 #include "program/message_builder.hpp"
@@ -12,7 +12,7 @@
 
 namespace selvage::detail {
 
-Exchanger::Exchanger(Communicator const& comm, char const* call, std::string const& description,
+PlanCache::PlanCache(Communicator const& comm, char const* call, std::string const& description,
                      MessageOptions const& options, Planner planner)
     : call_(call), as_floats_(options.send_as_floats), planner_(std::move(planner)) {
   on_all_or_none(comm, [&] {
@@ -30,7 +30,7 @@ Exchanger::Exchanger(Communicator const& comm, char const* call, std::string con
     link_.mailboxes = mailboxes_of(comm);
 }
 
-PendingExchange Exchanger::start(ExecRef exec, Job const& job, Fields fields) {
+PendingExchange PlanCache::start(ExecRef exec, Job const& job, Fields fields) {
   if (link_.tag->is_spoilt())
     fail(call_, ": an earlier error left its ranks out of step; make a new one");
   auto& channels = plan_for(exec, job, fields).channels;
@@ -40,37 +40,37 @@ PendingExchange Exchanger::start(ExecRef exec, Job const& job, Fields fields) {
   return PendingExchange(*idle);
 }
 
-ExchangeCost Exchanger::prepare(ExecRef exec, Job const& job, Fields fields) {
+ExchangeCost PlanCache::prepare(ExecRef exec, Job const& job, Fields fields) {
   return plan_for(exec, job, fields).cost;
 }
 
-Packer Exchanger::packer(ExecRef exec, Job const& job, Fields fields) const {
+Packer PlanCache::packer(ExecRef exec, Job const& job, Fields fields) const {
   check_usable(exec, fields);
   return {exec, fields, planner_(job, fields, {0, as_floats_})};
 }
 
-void Exchanger::check_usable(ExecRef exec, Fields fields) const {
+void PlanCache::check_usable(ExecRef exec, Fields fields) const {
   if (!Kokkos::is_initialized()) fail(call_, ": Kokkos is not initialized");
   for (FieldRef const& field : fields) {
     if (!field) fail(call_, ": field ", &field - fields.data(), " is empty or moved from");
     SpaceInfo const& space = FieldAccess::info(field)->space;
-    if (!exec.backend->reaches(space))
-      fail(naming(call_, field), " is in ", space.name, " memory, which ", exec.backend->name,
+    if (!exec.factory->reaches(space))
+      fail(naming(call_, field), " is in ", space.name, " memory, which ", exec.factory->name,
            " cannot reach");
   }
 }
 
-Exchanger::Plan& Exchanger::plan_for(ExecRef exec, Job const& job, Fields fields) {
+PlanCache::Plan& PlanCache::plan_for(ExecRef exec, Job const& job, Fields fields) {
   check_usable(exec, fields);
   auto const alike = [](std::shared_ptr<FieldInfo const> const& known, FieldRef const& field) {
     return known == FieldAccess::info(field) || known->shape == shape_in(field);
   };
   for (Plan& plan : plans_)
-    if (plan.backend == exec.backend && plan.job == job &&
+    if (plan.factory == exec.factory && plan.job == job &&
         std::ranges::equal(plan.fields, fields, alike))
       return plan;
 
-  bool const on_host = exec.backend->on_host;
+  bool const on_host = exec.factory->on_host;
   CopyProgram program =
       planner_(job, fields, {Channel::header_bytes(link_.patience), as_floats_, on_host});
   // A device's fields may be in memory that MPI cannot send from.
@@ -79,8 +79,8 @@ Exchanger::Plan& Exchanger::plan_for(ExecRef exec, Job const& job, Fields fields
   auto const terms = std::make_shared<Channel::Terms>(
       Channel::Terms{link_, program.sends, program.receives, program.description, on_host});
   auto const channel = std::make_shared<Channel>(
-      exec.backend->make_engine(exec.instance, std::move(program)), terms);
-  Plan plan{exec.backend,
+      exec.factory->make_engine(exec.instance, std::move(program)), terms);
+  Plan plan{exec.factory,
             job,
             {},
             {static_cast<int>(terms->sends.list.size()), terms->sends.field_bytes,

@@ -1,4 +1,4 @@
-#include <selvage/comm/detail/engine/stage.hpp>
+#include <selvage/comm/detail/engine/launch_list.hpp>
 #include <selvage/core/error.hpp>
 
 namespace selvage::detail {

@@ -13,16 +13,16 @@
 namespace selvage::detail {
 
 /// How an exchange object lays out its messages.
-struct Wire {
+struct MessageFormat {
   std::int64_t header_bytes = 0;
   bool as_floats = false;
   /// Whether the program may have sweeps and uncut groups, which suit only a host.
   bool on_host = false;
 };
 
-struct Recipe {
+struct CompileOptions {
   char const* call;
-  Wire wire;
+  MessageFormat format;
   /// Any but `fill` runs the patterns backwards.
   Operation operation = Operation::fill;
   std::string description{};
@@ -32,10 +32,10 @@ struct Recipe {
 };
 
 /// A program with no blocks, whose description awaits its fields.
-CopyProgram begin_program(Recipe const& recipe, std::size_t fields);
+CopyProgram begin_program(CompileOptions const& options, std::size_t fields);
 
 /// Throws unless the field's elements can take the operation.
-void check_scalars(FieldRef const& field, Recipe const& recipe);
+void check_scalars(FieldRef const& field, CompileOptions const& options);
 
 Op op_of(Operation operation);
 

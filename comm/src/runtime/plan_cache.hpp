@@ -1,6 +1,6 @@
 #pragma once
 
-#include "program/recipe.hpp"
+#include "program/compile_options.hpp"
 #include "runtime/channel.hpp"
 
 #include <selvage/comm/exchange_cost.hpp>
@@ -27,7 +27,7 @@ int intern(Values& known, typename Values::value_type const& value) {
 
 /// What all exchange objects share: a message tag, and a plan for each job and list of fields seen
 /// so far.
-class Exchanger {
+class PlanCache {
  public:
   using Fields = std::span<FieldRef const>;
 
@@ -35,10 +35,10 @@ class Exchanger {
   using Job = std::array<int, 3>;
 
   /// Checks fields that have no plan yet, and compiles their program.
-  using Planner = std::function<CopyProgram(Job const&, Fields, Wire const&)>;
+  using Planner = std::function<CopyProgram(Job const&, Fields, MessageFormat const&)>;
 
   /// Collective: the ranks must agree on `description` and the options. `call` is how errors begin.
-  Exchanger(Communicator const& comm, char const* call, std::string const& description,
+  PlanCache(Communicator const& comm, char const* call, std::string const& description,
             MessageOptions const& options, Planner planner);
 
   Communicator const& communicator() const { return link_.tag->communicator(); }
@@ -50,7 +50,7 @@ class Exchanger {
 
  private:
   struct Plan {
-    Backend const* backend;
+    EngineFactory const* factory;
     Job job;
     std::vector<std::shared_ptr<FieldInfo const>> fields;
     ExchangeCost cost;

@@ -1,4 +1,4 @@
-#include "program/compiler.hpp"
+#include "program/region_compiler.hpp"
 
 #include "program/ordered_sums.hpp"
 #include "program/transfer_ends.hpp"
@@ -31,17 +31,17 @@ std::string describe_field(FieldShape const& shape, std::span<Batch const> batch
 }
 
 template <int Dim>
-class Compiler {
+class RegionCompiler {
  public:
-  Compiler(std::span<FieldRef const> fields, std::span<Transfer<Dim> const> transfers,
-           Recipe const& recipe)
-      : recipe_(recipe), arrivals_(transfers.size()) {
-    program_ = begin_program(recipe, fields.size());
+  RegionCompiler(std::span<FieldRef const> fields, std::span<Transfer<Dim> const> transfers,
+                 CompileOptions const& options)
+      : options_(options), arrivals_(transfers.size()) {
+    program_ = begin_program(options, fields.size());
     for (auto const& transfer : transfers) {
-      check_scalars(fields[transfer.to], recipe);
+      check_scalars(fields[transfer.to], options);
       auto const& pattern =
           combines() ? reversed_.emplace_back(transfer.pattern->reversed()) : *transfer.pattern;
-      auto const& added = transfers_.emplace_back(fields, transfer, pattern, recipe);
+      auto const& added = transfers_.emplace_back(fields, transfer, pattern, options);
       program_.description +=
           concatenate(" [", describe_field(shape_in(fields[transfer.to]), added.batches, Dim),
                       transfer.description, ']');
@@ -59,7 +59,7 @@ class Compiler {
     follow_curve(program_.unpack, to_turns_);
     for (std::size_t t = 0; t < transfers_.size(); ++t) {
       if (combines()) {
-        OrderedSums<Dim>(program_, transfers_[t], arrivals_[t], recipe_).append(to_turns_);
+        OrderedSums<Dim>(program_, transfers_[t], arrivals_[t], options_).append(to_turns_);
       } else {
         compile_local(transfers_[t]);
       }
@@ -73,7 +73,7 @@ class Compiler {
   enum class Direction : std::uint8_t { send, receive };
   using Ends = TransferEnds<Dim>;
 
-  bool combines() const { return recipe_.operation != Operation::fill; }
+  bool combines() const { return options_.operation != Operation::fill; }
 
   void assign(Launches& stage, Ends const& ends, End const& to, End const& from,
               PerLoop const& counts, std::complex<double> factor,
@@ -148,7 +148,7 @@ class Compiler {
     for (Ends const& ends : transfers_)
       for (auto const& message : messages_of(ends, direction)) peers.insert(message.peer);
 
-    MessageBuilder builder(program_.description, recipe_.wire);
+    MessageBuilder builder(program_.description, options_.format);
     for (int const peer : peers) {
       builder.begin_message(peer);
       for (std::size_t t = 0; t < transfers_.size(); ++t) {
@@ -188,7 +188,7 @@ class Compiler {
       });
   }
 
-  Recipe const& recipe_;
+  CompileOptions const& options_;
   std::list<Pattern<Dim>> reversed_;
   std::vector<Ends> transfers_;
   std::vector<std::vector<End>> arrivals_;
@@ -200,18 +200,20 @@ class Compiler {
 }  // namespace
 
 template <int Dim>
-CopyProgram compile(std::span<FieldRef const> fields, std::span<Transfer<Dim> const> transfers,
-                    Recipe const& recipe) {
-  return transfers.empty() ? CopyProgram{} : Compiler<Dim>(fields, transfers, recipe).compile();
+CopyProgram compile_regions(std::span<FieldRef const> fields,
+                            std::span<Transfer<Dim> const> transfers,
+                            CompileOptions const& options) {
+  return transfers.empty() ? CopyProgram{}
+                           : RegionCompiler<Dim>(fields, transfers, options).compile();
 }
 
-template CopyProgram compile(std::span<FieldRef const>, std::span<Transfer<1> const>,
-                             Recipe const&);
-template CopyProgram compile(std::span<FieldRef const>, std::span<Transfer<2> const>,
-                             Recipe const&);
-template CopyProgram compile(std::span<FieldRef const>, std::span<Transfer<3> const>,
-                             Recipe const&);
-template CopyProgram compile(std::span<FieldRef const>, std::span<Transfer<4> const>,
-                             Recipe const&);
+template CopyProgram compile_regions(std::span<FieldRef const>, std::span<Transfer<1> const>,
+                                     CompileOptions const&);
+template CopyProgram compile_regions(std::span<FieldRef const>, std::span<Transfer<2> const>,
+                                     CompileOptions const&);
+template CopyProgram compile_regions(std::span<FieldRef const>, std::span<Transfer<3> const>,
+                                     CompileOptions const&);
+template CopyProgram compile_regions(std::span<FieldRef const>, std::span<Transfer<4> const>,
+                                     CompileOptions const&);
 
 }  // namespace selvage::detail

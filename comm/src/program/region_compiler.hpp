@@ -1,6 +1,6 @@
 #pragma once
 
-#include "program/recipe.hpp"
+#include "program/compile_options.hpp"
 
 #include <selvage/comm/pattern.hpp>
 #include <selvage/containers/field_ref.hpp>
@@ -24,7 +24,8 @@ struct Transfer {
 
 /// All the patterns are one rank's, between the same layouts.
 template <int Dim>
-CopyProgram compile(std::span<FieldRef const> fields, std::span<Transfer<Dim> const> transfers,
-                    Recipe const& recipe);
+CopyProgram compile_regions(std::span<FieldRef const> fields,
+                            std::span<Transfer<Dim> const> transfers,
+                            CompileOptions const& options);
 
 }  // namespace selvage::detail

@@ -15,7 +15,7 @@ namespace selvage::detail {
 /// The ranks are halved again and again, and each hands one partner all that is for the other half.
 /// So a rank sends to log2(ranks) others, however the records are spread.
 template <class Record>
-std::vector<Record> deliver(Communicator const& comm, std::vector<Record> records) {
+std::vector<Record> sparse_all_to_all(Communicator const& comm, std::vector<Record> records) {
   auto const tag = std::make_shared<MessageTag const>(comm);
   auto const swap = [&](Parcel out, std::span<Parcel> in) {
     if (auto const transport = make_transport({tag, {&out, 1}, in})) {
