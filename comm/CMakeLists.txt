@@ -1,30 +1,37 @@
 selvage_add_layer(comm
-  src/program/boundary_program.cpp
-  src/transport/buffers.cpp
-  src/runtime/channel.cpp
-  src/setup/collective.cpp
   src/engine/combine_rows.cpp
-  src/program/region_compiler.cpp
   src/engine/copy_rows.cpp
-  src/transport/devices.cpp
+  src/engine/kokkos_pack_engine.cpp
+  src/engine/launch_list.cpp
   src/exchange/exchange.cpp
-  src/runtime/plan_cache.cpp
-  src/program/field_parts.cpp
-  src/setup/gather_layout.cpp
   src/halo/halo.cpp
+  src/halo/halo_planner.cpp
+  src/index/index_halo.cpp
+  src/lattice/lattice_fills.cpp
+  src/lattice/lattice_halo.cpp
+  src/pattern/pattern.cpp
+  src/program/boundary_program.cpp
+  src/program/compile_options.cpp
+  src/program/constant_formulas.cpp
+  src/program/field_parts.cpp
   src/program/index_blocks.cpp
   src/program/index_compiler.cpp
-  src/index/index_halo.cpp
-  src/setup/index_lists.cpp
-  src/engine/kokkos_pack_engine.cpp
-  src/lattice/lattice_halo.cpp
   src/program/loop_nest.cpp
   src/program/message_builder.cpp
-  src/runtime/packer.cpp
-  src/pattern/pattern.cpp
-  src/program/compile_options.cpp
+  src/program/region_compiler.cpp
   src/redistribution/redistribution.cpp
-  src/engine/launch_list.cpp)
+  src/runtime/aliasing.cpp
+  src/runtime/channel.cpp
+  src/runtime/field_intake.cpp
+  src/runtime/link.cpp
+  src/runtime/packer.cpp
+  src/runtime/pending_exchange.cpp
+  src/runtime/plan.cpp
+  src/setup/agreement.cpp
+  src/setup/gather_layout.cpp
+  src/setup/index_lists.cpp
+  src/transport/buffers.cpp
+  src/transport/devices.cpp)
 
 # Fusing a multiply and an add in some loops and not in others would make bits depend on the cut.
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
@@ -40,12 +47,20 @@ target_link_libraries(selvage_comm PUBLIC Selvage::containers)
 if(Selvage_ENABLE_MPI)
   target_sources(selvage_comm PRIVATE
     src/setup/cartesian_layout.cpp
+    src/transport/all_or_none.cpp
     src/transport/communicator_mpi.cpp
+    src/transport/departure.cpp
+    src/transport/leftovers.cpp
     src/transport/mailboxes.cpp
+    src/transport/message_tag.cpp
+    src/transport/message_transport.cpp
+    src/transport/mpi_connection.cpp
     src/transport/mpi_support.cpp
-    src/transport/mpi_transport.cpp
     src/transport/node_memory.cpp
-    src/transport/shared_transport.cpp)
+    src/transport/reception.cpp
+    src/transport/shared_buffers.cpp
+    src/transport/shared_file.cpp
+    src/transport/swap_bytes.cpp)
   target_link_libraries(selvage_comm PUBLIC MPI::MPI_CXX)
 else()
   target_sources(selvage_comm PRIVATE src/transport/single_rank.cpp)

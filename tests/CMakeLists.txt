@@ -1,52 +1,67 @@
 selvage_require(GTest Selvage_ENABLE_TESTS CONFIG)
 
+set(is_host_compiler OFF)
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT (Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL))
+  set(is_host_compiler ON)
+endif()
+
 add_library(selvage_test_support OBJECT support/activity.cpp support/main.cpp support/mock_spaces.cpp)
-target_include_directories(selvage_test_support PUBLIC . ../tools)
+target_include_directories(selvage_test_support PUBLIC . ../tools ../comm/src)
 target_link_libraries(selvage_test_support PUBLIC Selvage::selvage GTest::gmock)
 if(Selvage_ENABLE_MPI)
   target_sources(selvage_test_support PRIVATE support/mpi_calls.cpp)
 endif()
 
-# Reading Kokkos's and GoogleTest's headers is most of a small file's time, so files are batched.
+# Reading Kokkos's and GoogleTest's headers is most of a small file's time, so they are read once,
+# and a program's files are compiled together.
 set_target_properties(selvage_test_support PROPERTIES UNITY_BUILD ON)
+if(is_host_compiler)
+  target_precompile_headers(selvage_test_support PRIVATE support/precompiled.hpp)
+endif()
 
-set(folders_of_comm comm/transport comm/pattern comm/setup)
-set(folders_of_exchanges comm/runtime comm/halo comm/exchange)
-set(folders_of_indices comm/index comm/lattice)
-set(folders_of_selvage_halo tools)
-
-# Builds the files of one folder as test_<folder>, and runs it on each of the given rank counts.
-function(selvage_add_test_folder folder)
-  set(folders ${folder})
-  if(folders_of_${folder})
-    set(folders ${folders_of_${folder}})
+function(selvage_add_test_executable name)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  if(is_host_compiler)
+    target_precompile_headers(${name} REUSE_FROM selvage_test_support)
   endif()
-  list(TRANSFORM folders APPEND /*_test.cpp)
-  file(GLOB sources CONFIGURE_DEPENDS ${folders})
-  add_executable(test_${folder} ${sources})
-  target_link_libraries(test_${folder} PRIVATE selvage_test_support)
-  set_target_properties(test_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
-  # The library's own loops are already compiled, and optimising test code would take minutes.
-  if(NOT folder STREQUAL "core" AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT Kokkos_ENABLE_CUDA)
-    target_compile_options(test_${folder} PRIVATE -Og)
-  endif()
-  selvage_add_parallel_test(${folder} RANKS ${ARGN}
-                            COMMAND test_${folder} --gtest_filter=-ReferenceData.*:Heavy.*:Scale.*)
 endfunction()
 
-selvage_add_test_folder(core 1)
-selvage_add_test_folder(containers 1)
-selvage_add_test_folder(comm 1 2 3 4)
-selvage_add_parallel_test(scale RANKS 1 COMMAND test_comm --gtest_filter=Scale.* PROPERTIES LABELS large)
-selvage_add_test_folder(exchanges 1 2 3 4)
-selvage_add_parallel_test(random_options RANKS 8 COMMAND test_exchanges --gtest_filter=RandomOptions*)
-selvage_add_parallel_test(heavy RANKS 2 COMMAND test_exchanges --gtest_filter=Heavy.* PROPERTIES LABELS large)
-selvage_add_test_folder(indices 1 2 3 4)
-selvage_add_parallel_test(owners RANKS 7 COMMAND test_indices --gtest_filter=Owners.*)
-selvage_add_test_folder(threads 1)
-selvage_add_test_folder(manual 1 3)
+# Builds the files of some FOLDERS as test_<name>, and runs it on each number of RANKS.
+function(selvage_add_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;RANKS")
+  list(TRANSFORM arg_FOLDERS APPEND /*_test.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  selvage_add_test_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE selvage_test_support)
+  selvage_add_parallel_test(${name} RANKS ${arg_RANKS}
+                            COMMAND test_${name} --gtest_filter=-ReferenceData.*:Heavy.*:Scale.*)
+endfunction()
 
-if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT Kokkos_ENABLE_CUDA)
+# For a run of one test, or of tests that all need the same thing.
+set(may_be_skipped SKIP_REGULAR_EXPRESSION "\\[  PASSED  \\] 0 tests.*SKIPPED")
+
+selvage_add_test_program(exchanges RANKS 1 2 3 4
+                         FOLDERS comm/halo comm/exchange comm/redistribution comm/runtime)
+selvage_add_test_program(comm RANKS 1 2 3 4 FOLDERS comm/transport comm/pattern comm/setup)
+selvage_add_test_program(indices RANKS 1 2 3 4 FOLDERS comm/index comm/lattice)
+selvage_add_test_program(core RANKS 1 FOLDERS core)
+selvage_add_test_program(containers RANKS 1 FOLDERS containers)
+selvage_add_test_program(threads RANKS 1 2 FOLDERS threads)
+selvage_add_test_program(manual RANKS 1 3 FOLDERS manual)
+
+selvage_add_parallel_test(scale RANKS 1 COMMAND test_comm --gtest_filter=Scale.* PROPERTIES LABELS large)
+selvage_add_parallel_test(random_options RANKS 8 COMMAND test_exchanges --gtest_filter=RandomOptions*)
+selvage_add_parallel_test(owners RANKS 7 COMMAND test_indices --gtest_filter=Owners.*)
+foreach(case IN ITEMS many_halos:ManyHalos* long_message:AMessageMayBeOver2GiB)
+  string(REPLACE ":" ";" case "${case}")
+  list(POP_FRONT case name filter)
+  # Huge pages save most of the time that it takes to touch gigabytes.
+  selvage_add_parallel_test(heavy.${name} RANKS 2 COMMAND test_exchanges --gtest_filter=Heavy.${filter}
+    PROPERTIES LABELS large ${may_be_skipped} ENVIRONMENT_MODIFICATION GLIBC_TUNABLES=set:glibc.malloc.hugetlb=1)
+endforeach()
+
+if(is_host_compiler)
   add_library(does_not_compile OBJECT EXCLUDE_FROM_ALL misuse/does_not_compile.cpp)
   target_link_libraries(does_not_compile PRIVATE Selvage::comm)
   set_target_properties(does_not_compile PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
@@ -56,17 +71,17 @@ endif()
 
 # The tests above go through shared memory. Here they go by MPI alone, and by both at once.
 if(Selvage_ENABLE_MPI)
-  foreach(folder IN ITEMS comm exchanges indices)
-    set(command test_${folder} --gtest_filter=-Heavy.*:Scale.*)
-    selvage_add_parallel_test(${folder}.messages RANKS 2 COMMAND ${command}
+  foreach(name IN ITEMS comm exchanges indices)
+    set(command test_${name} --gtest_filter=-Heavy.*:Scale.*)
+    selvage_add_parallel_test(${name}.messages RANKS 2 COMMAND ${command}
                               PROPERTIES ENVIRONMENT_MODIFICATION SELVAGE_SHARED_MIB=set:0)
-    selvage_add_parallel_test(${folder}.mixed RANKS 3 COMMAND ${command}
+    selvage_add_parallel_test(${name}.mixed RANKS 3 COMMAND ${command}
                               PROPERTIES ENVIRONMENT_MODIFICATION SELVAGE_SHARED_RANKS=set:2)
   endforeach()
 endif()
 
 if(Selvage_ENABLE_KOKKOS_KERNELS)
-  selvage_add_test_folder(algebra 1 2 3 4)
+  selvage_add_test_program(algebra RANKS 1 2 3 4 FOLDERS algebra)
   target_sources(test_algebra PRIVATE ../examples/cg/matrix_market.cpp)
   target_include_directories(test_algebra PRIVATE ../examples)
   target_compile_definitions(test_algebra PRIVATE SELVAGE_REFERENCE_DATA="${Selvage_REFERENCE_DATA}")
@@ -75,27 +90,29 @@ if(Selvage_ENABLE_KOKKOS_KERNELS)
   target_link_libraries(outside_programs PRIVATE Selvage::selvage)
   set_target_properties(outside_programs PROPERTIES UNITY_BUILD OFF)
   selvage_add_parallel_test(algebra.reference_data RANKS 1 2 3 4
-    COMMAND test_algebra --gtest_filter=ReferenceData.* PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED")
+    COMMAND test_algebra --gtest_filter=ReferenceData.* PROPERTIES ${may_be_skipped})
 endif()
 
-add_executable(test_lifetimes lifetimes/outlive_finalize.cpp)
+selvage_add_test_executable(test_lifetimes lifetimes/outlive_finalize.cpp support/mock_spaces.cpp)
 target_include_directories(test_lifetimes PRIVATE . ../tools)
-target_sources(test_lifetimes PRIVATE support/mock_spaces.cpp)
-target_link_libraries(test_lifetimes PRIVATE Selvage::selvage)
-set_target_properties(test_lifetimes PROPERTIES UNITY_BUILD ON)
+target_link_libraries(test_lifetimes PRIVATE Selvage::selvage GTest::gmock)
 selvage_add_parallel_test(lifetimes RANKS 1 2 COMMAND test_lifetimes)
 
 if(Selvage_ENABLE_TOOLS)
-  selvage_add_test_folder(selvage_halo 1 2 3 4)
+  selvage_add_test_program(selvage_halo RANKS 1 2 3 4 FOLDERS tools)
   target_link_libraries(test_selvage_halo PRIVATE selvage_tool)
   target_compile_definitions(test_selvage_halo PRIVATE
     SELVAGE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tools/fixtures")
   selvage_add_parallel_test(reference_data RANKS 1 2 3 4
     COMMAND test_selvage_halo --gtest_filter=ReferenceData.*
-    PROPERTIES LABELS large SKIP_REGULAR_EXPRESSION "SKIPPED")
+    PROPERTIES LABELS large ${may_be_skipped})
 
   selvage_add_parallel_test(selvage_info RANKS 1 2 COMMAND selvage-info
     PROPERTIES PASS_REGULAR_EXPRESSION "devices in use: [12].*Rank 0 .*MiB free.*Buffers")
+
+  set(full_output "${CMAKE_CURRENT_SOURCE_DIR}/tools/full_output_test.sh")
+  selvage_add_test(selvage_halo.full_output COMMAND "${full_output}" $<TARGET_FILE:selvage-halo> --grid 8)
+  selvage_add_test(selvage_info.full_output COMMAND "${full_output}" $<TARGET_FILE:selvage-info>)
 
   selvage_launcher(launcher 2)
   selvage_add_test(selvage_halo.command COMMAND

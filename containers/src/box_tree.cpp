@@ -1,6 +1,7 @@
 #include <selvage/containers/detail/box_tree.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 namespace selvage::detail {
@@ -42,21 +43,77 @@ int axis_of_widest_spread(std::span<Entry<Dim> const> entries) {
 }
 
 template <int Dim>
-Box<Dim> build(Node node, std::span<Box<Dim> const> boxes, std::span<Entry<Dim>> entries,
-               std::span<Box<Dim>> bounds) {
-  auto const own = entries.subspan(node.begin, node.end - node.begin);
-  Box<Dim>& hull = bounds[node.index];
-  if (node.is_leaf()) {
-    for (auto const& entry : own) hull = hull.hull(boxes[entry.index]);
-  } else {
-    int const axis = axis_of_widest_spread<Dim>(own);
-    std::ranges::nth_element(own, entries.subspan(node.middle()).begin(), {},
-                             [axis](Entry<Dim> const& entry) { return entry.centre[axis]; });
-    hull = build(node.left(), boxes, entries, bounds);
-    hull = hull.hull(build(node.right(), boxes, entries, bounds));
+class Builder {
+ public:
+  Builder(std::span<Box<Dim> const> boxes, std::span<Entry<Dim>> entries,
+          std::span<Box<Dim>> bounds)
+      : boxes_(boxes), entries_(entries), bounds_(bounds) {}
+
+  /// `may_mix_lengths` is false below a node whose boxes are alike.
+  Box<Dim> build(Node node, bool may_mix_lengths = true) {
+    auto const own = entries_.subspan(node.begin, node.end - node.begin);
+    if (node.is_leaf()) return bounds_[node.index] = hull_of(own);
+    bool const mixed = may_mix_lengths && mixes_lengths(own);
+    halve(own, mixed ? axis_of_least_overlap(own) : axis_of_widest_spread<Dim>(own));
+    Box<Dim> const left = build(node.left(), mixed);
+    return bounds_[node.index] = left.hull(build(node.right(), mixed));
   }
-  return hull;
-}
+
+ private:
+  using Entries = std::span<Entry<Dim>>;
+
+  static void halve(Entries entries, int axis) {
+    std::ranges::nth_element(entries, entries.begin() + std::ssize(entries) / 2, {},
+                             [axis](Entry<Dim> const& entry) { return entry.centre[axis]; });
+  }
+
+  Box<Dim> hull_of(Entries entries) const {
+    Box<Dim> hull;
+    for (auto const& entry : entries) hull = hull.hull(boxes_[entry.index]);
+    return hull;
+  }
+
+  /// Centres then say little: both halves of pencils that cross may span all that their parent did.
+  bool mixes_lengths(Entries entries) const {
+    constexpr std::size_t few = 32;
+    constexpr int unlike = 32;
+    if (entries.size() <= few) return false;
+    Point<Dim> shortest = boxes_[entries[0].index].extents();
+    Point<Dim> longest = shortest;
+    for (auto const& entry : entries) {
+      for (int d = 0; d < Dim; ++d) {
+        shortest[d] = std::min(shortest[d], boxes_[entry.index].extent(d));
+        longest[d] = std::max(longest[d], boxes_[entry.index].extent(d));
+        if (longest[d] / unlike >= shortest[d]) return true;
+      }
+    }
+    return false;
+  }
+
+  /// Tries each axis, for the halves with the least volume.
+  int axis_of_least_overlap(Entries entries) const {
+    auto const volume_of = [this](Entries half) {
+      Box<Dim> const hull = hull_of(half);
+      double volume = 1;
+      for (int d = 0; d < Dim; ++d) volume *= hull.extent(d);
+      return volume;
+    };
+    std::array<double, Dim> volumes{};
+    for (int d = 0; d < Dim; ++d) {
+      halve(entries, d);
+      volumes[d] = volume_of(entries.first(entries.size() / 2)) +
+                   volume_of(entries.subspan(entries.size() / 2));
+    }
+    // Among axes that are about as good, the usual choice keeps nodes from growing thin.
+    int const usual = axis_of_widest_spread<Dim>(entries);
+    auto const least = std::ranges::min_element(volumes);
+    return volumes[usual] <= 1.1 * *least ? usual : static_cast<int>(least - volumes.begin());
+  }
+
+  std::span<Box<Dim> const> boxes_;
+  Entries entries_;
+  std::span<Box<Dim>> bounds_;
+};
 
 }  // namespace
 
@@ -68,7 +125,7 @@ BoxTree<Dim>::BoxTree(std::span<Box<Dim> const> boxes)
     entries[b].index = static_cast<int>(b);
     for (int d = 0; d < Dim; ++d) entries[b].centre[d] = boxes[b].lo[d] + boxes[b].extent(d) / 2;
   }
-  build<Dim>({1, 0, boxes.size()}, boxes, entries, bounds_);
+  Builder<Dim>(boxes, entries, bounds_).build({1, 0, boxes.size()});
   order_.reserve(entries.size());
   for (auto const& entry : entries) order_.push_back(entry.index);
 }

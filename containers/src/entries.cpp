@@ -4,26 +4,22 @@
 #include <selvage/containers/site_field.hpp>
 
 #include <limits>
+#include <utility>
 
 namespace selvage::detail {
 
 FieldShape shape_along(std::string const& subject, ViewInfo const& view, int index) {
   if (index < 0 || index >= view.rank)
     fail(subject, " has rank ", view.rank, ", and so no index ", index);
-  FieldShape shape;
-  shape.element = view.element;
-  shape.entries.along = index;
-  bool empty = false;
+  EntryShape entries{.along = index};
   for (int i = 0; i < view.rank; ++i) {
-    shape.entries.extents.push_back(view.extents[i]);
-    shape.entries.strides.push_back(view.strides[i] * view.element.bytes);
-    empty |= view.extents[i] == 0;
+    entries.extents.push_back(view.extents[i]);
+    entries.strides.push_back(view.strides[i] * view.element.bytes);
   }
-  if (!empty && !view.allocated) fail(subject, " has no data");
-  if (shape.entries.strides[index] > std::numeric_limits<int>::max())
-    fail(subject, " has entries ", shape.entries.strides[index],
-         " bytes apart; the limit is 2^31 - 1");
-  return shape;
+  if (view.bytes() > 0 && !view.allocated) fail(subject, " has no data");
+  if (entries.strides[index] > std::numeric_limits<int>::max())
+    fail(subject, " has entries ", entries.strides[index], " bytes apart; the limit is 2^31 - 1");
+  return {view.element, std::move(entries)};
 }
 
 template <int Dim>
@@ -37,8 +33,9 @@ FieldShape shape_of_sites(std::string const& subject, Lattice<Dim> const& lattic
     fail(subject, " has stride ", view.strides[0], " along its sites, not 1; make it LayoutLeft");
   if (planes > 1 && view.strides[1] < lattice.size()) fail(subject, " has planes that overlap");
   FieldShape shape = shape_along(subject, view, 0);
-  shape.boxes_hash = lattice.hash();
-  set_exchange_options<Dim>(shape, subject, planes, {}, factors);
+  std::get<EntryShape>(shape.storage).lattice_hash = lattice.hash();
+  check_factors(subject, factors, shape.element, Dim, planes);
+  shape.factors = factors;
   for (WrapFactor const& factor : factors)
     if (lattice.options().without_factors[factor.axis])
       fail(subject, " has a wrap factor on axis ", factor.axis,

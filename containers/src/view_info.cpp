@@ -162,6 +162,15 @@ Placement place(WrappedViews const& wrapped, std::size_t which, Indices const& i
 
 }  // namespace
 
+std::int64_t ViewInfo::bytes() const {
+  std::int64_t last = 0;
+  for (int index = 0; index < rank; ++index) {
+    if (extents[index] == 0) return 0;
+    last += (extents[index] - 1) * strides[index];
+  }
+  return (last + 1) * element.bytes;
+}
+
 template <int Dim>
 FieldShape shape_of(WrappedViews const& wrapped, std::span<Box<Dim> const> boxes,
                     WrapOptions<Dim> const& options) {
@@ -170,20 +179,18 @@ FieldShape shape_of(WrappedViews const& wrapped, std::span<Box<Dim> const> boxes
   if (wrapped.one_view_a_box && wrapped.views.size() != boxes.size())
     fail(subject, ": ", wrapped.views.size(), " Views, but this rank has ", boxes.size(), " boxes");
 
-  FieldShape shape = shape_on(boxes, options.ghosts, options.centring);
-  shape.element = wrapped.element;
+  BoxShape shape = shape_on(boxes, subject, options.ghosts, options.centring, options.exchanged);
   shape.one_view_a_box = wrapped.one_view_a_box;
-  Indices const indices = read_axes(subject, options.axes, Dim,
-                                    wrapped.views.empty() ? wrapped.rank : wrapped.views[0].rank);
+  Indices const indices = read_axes(subject, options.axes, Dim, wrapped.type.rank);
   std::stable_sort(shape.axis_order.begin(), shape.axis_order.begin() + Dim,
-                   [order = wrapped.index_order, index = indices.space](int a, int b) {
+                   [order = wrapped.type.index_order, index = indices.space](int a, int b) {
                      return order * index[a] < order * index[b];
                    });
   std::int64_t components = boxes.empty() ? 0 : 1;
   for (int const index : indices.components)
     if (!boxes.empty()) components *= wrapped.views[0].extents[index];
-  set_exchange_options(shape, subject, components, options.exchanged, options.factors);
-  if (boxes.empty()) return shape;
+  check_factors(subject, options.factors, wrapped.type.element, Dim, components);
+  if (boxes.empty()) return {wrapped.type.element, std::move(shape), options.factors};
 
   ViewInfo const& first = wrapped.views[0];
   shape.components = component_runs(subject, first, indices, options.components);
@@ -195,7 +202,7 @@ FieldShape shape_of(WrappedViews const& wrapped, std::span<Box<Dim> const> boxes
       placement.offset += slots[b] * first.strides[indices.box] * first.element.bytes;
     shape.placements.push_back(placement);
   }
-  return shape;
+  return {wrapped.type.element, std::move(shape), options.factors};
 }
 
 template FieldShape shape_of(WrappedViews const&, std::span<Box<1> const>, WrapOptions<1> const&);

@@ -8,6 +8,7 @@ source "$(dirname "$0")/../support/expect.sh"
 matrix() { printf '%s\n' "%%MatrixMarket matrix coordinate real $1" "${@:2}" >"$folder/a.mtx"; }
 
 expect 0 out 1 '^64000 rows .* passed$'
+expect 0 out 1 '^usage: cg \[FILE\]$' --help
 matrix symmetric '1 1 1' '1 1 4'
 expect 0 out 1 ' 1 iterations.* passed$' "$folder/a.mtx"
 matrix general '2 2 3' '1 1 4' '2 1 1' '2 2 4'

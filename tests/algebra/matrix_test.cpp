@@ -158,6 +158,33 @@ TEST(Algebra, HasNormsThoughARankIsEmpty) {
   EXPECT_EQ(nrminf(exec, world(), x), 4);
 }
 
+TEST(Algebra, HasNormsWhoseSquaresAreOutOfRange) {
+  DefaultExec const exec;
+  auto const on_last_rank = []<class T>(std::vector<T> const& values) {
+    return upload(DefaultExec{}, world().rank() == world().size() - 1 ? values : std::vector<T>(1));
+  };
+  for (float const unit : {1e19F, 1e-30F, 1e-22F, 0.0F})
+    EXPECT_FLOAT_EQ(nrm2(exec, world(), on_last_rank(std::vector{3 * unit, -4 * unit})), 5 * unit);
+  for (double const unit : {1e300, 1e-300})
+    EXPECT_DOUBLE_EQ(
+        nrm2(exec, world(), on_last_rank(std::vector{Kokkos::complex(3 * unit, 4 * unit)})),
+        5 * unit);
+  // No one rank's squares overflow, but their sum may.
+  EXPECT_FLOAT_EQ(nrm2(exec, world(), upload(exec, std::vector{1.5e19F})),
+                  1.5e19F * std::sqrt(static_cast<float>(world().size())));
+}
+
+TEST(Algebra, HasNormsThatKeepANanWhereverItIs) {
+  DefaultExec const exec;
+  for (int position = 0; position < 3 * world().size(); ++position) {
+    std::vector values{1.0, -std::numeric_limits<double>::infinity(), 3.0};
+    if (position / 3 == world().rank()) values[position % 3] = -std::nan("");
+    auto const x = upload(exec, values);
+    EXPECT_TRUE(std::isnan(nrminf(exec, world(), x)));
+    EXPECT_TRUE(std::isnan(nrm2(exec, world(), x)));
+  }
+}
+
 TEST(Algebra, NamesAMisuse) {
   DefaultExec const exec;
   EXPECT_ERROR(shift_matrix(1.0, world().rank() == 0 ? 5'000'000'000 : 0),

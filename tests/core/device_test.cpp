@@ -36,22 +36,41 @@ TEST(Device, TakesTheLocalRankFromTheLauncher) {
   EXPECT_ERROR(choose_device(-1), "the local rank is -1");
 }
 
-TEST(Device, HintsLeaveManagedDataAsItIs) {
+template <class Exec>
+void give_every_hint(Exec const& exec, int* data) {
+  attach(exec, data);
+  attach(exec, nullptr);
+  advise(exec, data, sizeof(int), Advice::read_mostly);
+  advise(exec, data, 0, Advice::prefer_device);
+  prefetch(exec, data, sizeof(int), Location::device);
+  prefetch(exec, data, 0, Location::host);
+}
+
+TEST(Device, HintsReachTheBackendUnlessTheyAreEmpty) {
+  int data = 0;
+  auto& hints = detail::Native<MockDevice>::hints;
+  hints.clear();
+  give_every_hint(MockDevice{}, &data);
+  EXPECT_THAT(hints,
+              testing::ElementsAre(detail::concatenate("attach ", &data),
+                                   detail::concatenate("advise ", &data, " 4 ",
+                                                       static_cast<int>(Advice::read_mostly)),
+                                   detail::concatenate("prefetch ", &data, " 4 device")));
+}
+
+// A real device throws if it refuses a hint, and its kernel faults if it cannot reach the pages.
+TEST(Device, KernelsWriteManagedDataAfterHints) {
   DefaultExec const exec;
-  for (Attach const flag : {Attach::global, Attach::host}) {
-    auto* const data =
-        static_cast<int*>(managed_arena(exec, flag).allocate(exec, "hinted", sizeof(int)));
-    *data = 7;
-    start_profiler();
-    if (flag == Attach::host) attach(exec, data);
-    advise(exec, data, sizeof(int), Advice::read_mostly);
-    advise(exec, data, sizeof(int), Advice::prefer_device);
-    prefetch(exec, data, sizeof(int), Location::device);
-    stop_profiler();
-    exec.fence();
-    EXPECT_EQ(*data, 7);
-    managed_arena(exec, flag).deallocate(exec, data);
-  }
+  Arena const& arena = managed_arena(exec, Attach::host);
+  auto* const data = static_cast<int*>(arena.allocate(exec, "hinted", sizeof(int)));
+  *data = 7;
+  start_profiler();
+  give_every_hint(exec, data);
+  detail::fill_elements("write", exec, data, 1, 8);
+  stop_profiler();
+  exec.fence();
+  EXPECT_EQ(*data, 8);
+  arena.deallocate(exec, data);
 }
 
 TEST(LaunchShape, CoversTheWorkWithinTheLimits) {

@@ -167,12 +167,19 @@ TEST(Manual, Transposes) {
   auto const columns = tile(domain, {1, 12}, comm.size(), open);
   Field<int, 2> const u(exec, "u", rows, comm.rank());
   Field<int, 2> const pencils(exec, "pencils", columns, comm.rank());
-  Kokkos::deep_copy(u.view(), 7);
+  auto const numbered_cells = [&](Field<int, 2> const& field) {
+    std::vector<int> values(field.view().size());
+    for (int slot = 0; slot < field.size(); ++slot)
+      for (auto const& cell : cells_of(field.box(slot)))
+        values[&field[slot](cell) - field.view().data()] = 1 + cell[0] + 12 * cell[1];
+    return values;
+  };
+  Kokkos::deep_copy(u.view(), upload(exec, numbered_cells(u)));
 
   selvage::Redistribution const transpose(comm, /*to*/ columns, /*from*/ rows);
   transpose.copy(exec, pencils, u);  // or start_copy
 
-  EXPECT_THAT(download(exec, pencils.view()), testing::Each(7));
+  EXPECT_EQ(download(exec, pencils.view()), numbered_cells(pencils));
 }
 
 TEST(Manual, ExchangesMeshEntries) {

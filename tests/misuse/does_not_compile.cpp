@@ -7,7 +7,7 @@ using Grid = Kokkos::View<double***>;
 using Tag = selvage::ArrayTag<double, 3>;
 
 void exchanges(Exec const& exec, selvage::Halo<3> const& halo, Grid const& u) {
-  // says: describe a View, or a vector of them, with selvage::wrap
+  // says: describe a vector of one View a box with selvage::wrap
   halo.fill(exec, std::vector{u, u});
   // says: pass the execution space instance, and then the fields
   halo.fill(exec);

@@ -13,6 +13,7 @@ namespace tools = Kokkos::Tools::Experimental;
 
 Activity seen;
 thread_local std::int64_t heap_allocations = 0;
+thread_local std::int64_t failing_allocation = -1;
 
 void note_launch(char const* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
   seen.launches.emplace_back(label);
@@ -66,13 +67,20 @@ std::int64_t heap_allocations_of(std::function<void()> const& work) {
   return heap_allocations - before;
 }
 
+bool runs_out_of_memory(std::int64_t nth, std::function<void()> const& work) {
+  failing_allocation = heap_allocations + nth;
+  work();
+  return std::exchange(failing_allocation, -1) <= heap_allocations;
+}
+
 }  // namespace selvage::test
 
 // Sanitizers and device compilers bring an operator new of their own.
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && !defined(__CUDACC__) && \
     !defined(__HIPCC__)
 [[gnu::noinline]] void* operator new(std::size_t bytes) {
-  ++selvage::test::heap_allocations;
+  if (++selvage::test::heap_allocations == selvage::test::failing_allocation)
+    throw std::bad_alloc();
   if (void* const block = std::malloc(bytes)) return block;
   throw std::bad_alloc();
 }

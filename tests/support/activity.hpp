@@ -23,4 +23,8 @@ Activity activity_of(std::function<void()> const& work);
 /// compiler.
 std::int64_t heap_allocations_of(std::function<void()> const& work);
 
+/// Has the `nth` such call from now throw std::bad_alloc. False if `work` made fewer, or if they
+/// cannot be counted.
+bool runs_out_of_memory(std::int64_t nth, std::function<void()> const& work);
+
 }  // namespace selvage::test

@@ -6,6 +6,9 @@
 
 namespace selvage::test {
 
+/// A program sets this before `main`, if it needs MPI_THREAD_MULTIPLE.
+inline bool threads_call_mpi = false;
+
 /// Sets an environment variable for as long as it lives.
 class Variable {
  public:

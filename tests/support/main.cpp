@@ -1,6 +1,7 @@
 // Runs every test on every rank. Rank 0 reports, and a failure on any rank fails the test.
 
 #include "common/runtime.hpp"
+#include "support/environment.hpp"
 
 #include <gtest/gtest.h>
 
@@ -31,7 +32,7 @@ class CombineFailures : public testing::EmptyTestEventListener {
 }  // namespace
 
 int main(int argc, char** argv) {
-  selvage::Runtime const runtime;
+  selvage::Runtime const runtime(selvage::test::threads_call_mpi);
   testing::InitGoogleTest(&argc, argv);
   auto& listeners = testing::UnitTest::GetInstance()->listeners();
   if (Communicator::world().rank() != 0) {

@@ -103,6 +103,30 @@ class Kokkos::Impl::ParallelFor<Functor, Kokkos::RangePolicy<Properties...>,
 };
 
 template <class Combined, class... Properties>
+class Kokkos::Impl::ParallelReduce<Combined, Kokkos::RangePolicy<Properties...>,
+                                   selvage::test::MockDevice> {
+ public:
+  using Policy = Kokkos::RangePolicy<Properties...>;
+
+  template <class View>
+  ParallelReduce(Combined const& combined, Policy const& policy, View const& result)
+      : combined_(combined), policy_(policy), result_(result.data()) {}
+
+  void execute() const {
+    policy_.space().enqueue([*this] {
+      auto& partial = combined_.get_reducer().init(result_);
+      for (auto i = policy_.end(); i-- > policy_.begin();) combined_.get_functor()(i, partial);
+      combined_.get_reducer().final(result_);
+    });
+  }
+
+ private:
+  Combined combined_;
+  Policy policy_;
+  typename Combined::reducer_type::pointer_type result_;
+};
+
+template <class Combined, class... Properties>
 class Kokkos::Impl::ParallelReduce<Combined, Kokkos::TeamPolicy<Properties...>,
                                    selvage::test::MockDevice> {
  public:

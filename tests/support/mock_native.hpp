@@ -43,6 +43,20 @@ struct selvage::detail::Native<selvage::test::MockDevice> : Portable<test::MockD
     std::vector<std::function<void()>> work_;
   };
 
+  /// The hints that have reached the backend, in words.
+  static inline std::vector<std::string> hints;
+
+  static void attach(Exec const& /*exec*/, void* block) {
+    hints.push_back(concatenate("attach ", block));
+  }
+  static void advise(Exec const& /*exec*/, void const* data, std::size_t bytes, Advice advice) {
+    hints.push_back(concatenate("advise ", data, ' ', bytes, ' ', static_cast<int>(advice)));
+  }
+  static void prefetch(Exec const& /*exec*/, void const* data, std::size_t bytes, Location to) {
+    hints.push_back(
+        concatenate("prefetch ", data, ' ', bytes, to == Location::device ? " device" : " host"));
+  }
+
   // MPI may read this, as a GPU-aware one reads a GPU's memory.
   static void* allocate_plain(std::size_t bytes) {
     return Kokkos::HostSpace().allocate("selvage::Arena::block", bytes);

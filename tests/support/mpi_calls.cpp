@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <mutex>
 
 namespace {
 
@@ -15,7 +16,9 @@ struct PersistentSend {
   int tag;
 };
 
+std::mutex mutex;
 std::map<MPI_Request, PersistentSend> persistent_sends;
+int starts_until_failure = 0;
 
 }  // namespace
 
@@ -27,22 +30,34 @@ selvage::test::MpiCalls selvage::test::mpi_calls_of(std::function<void()> const&
   return calls;
 }
 
+void selvage::test::fail_mpi_start(int nth) { starts_until_failure = nth; }
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own names
 
 int MPI_Send_init(void const* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                   MPI_Request* request) {
   int const code = PMPI_Send_init(data, count, type, peer, tag, comm, request);
+  std::scoped_lock const lock(mutex);
   persistent_sends[*request] = {data, count, peer, tag};
   if (watched != nullptr) ++watched->requests_made;
   return code;
 }
 
+int MPI_Recv_init(void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+                  MPI_Request* request) {
+  if (watched != nullptr) watched->last_received_at = data;
+  return PMPI_Recv_init(data, count, type, peer, tag, comm, request);
+}
+
 int MPI_Request_free(MPI_Request* request) {
+  std::scoped_lock const lock(mutex);
   persistent_sends.erase(*request);
   return PMPI_Request_free(request);
 }
 
 int MPI_Start(MPI_Request* request) {
+  std::scoped_lock const lock(mutex);
+  if (starts_until_failure > 0 && --starts_until_failure == 0) return MPI_ERR_OTHER;
   if (watched != nullptr) ++watched->open_requests;
   if (auto const send = persistent_sends.find(*request);
       watched != nullptr && send != persistent_sends.end()) {
@@ -50,6 +65,8 @@ int MPI_Start(MPI_Request* request) {
     ++watched->sends_by_peer[peer];
     watched->last_sent_from = data;
     watched->bytes_sent += bytes;
+    watched->longest_send = std::max(watched->longest_send, bytes);
+    watched->lowest_tag = std::min(watched->lowest_tag, tag);
     watched->highest_tag = std::max(watched->highest_tag, tag);
   }
   return PMPI_Start(request);
@@ -57,7 +74,7 @@ int MPI_Start(MPI_Request* request) {
 
 int MPI_Isend(void const* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
               MPI_Request* request) {
-  if (watched != nullptr) ++watched->single_sends;
+  if (watched != nullptr) ++watched->single_sends_by_peer[peer];
   return PMPI_Isend(data, count, type, peer, tag, comm, request);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <map>
 
 namespace selvage::test {
@@ -9,10 +10,13 @@ namespace selvage::test {
 /// What MPI's profiling interface saw on this rank.
 struct MpiCalls {
   std::map<int, int> sends_by_peer;  ///< persistent ones
-  int single_sends = 0;
+  std::map<int, int> single_sends_by_peer;
   int requests_made = 0;  ///< persistent sends
   void const* last_sent_from = nullptr;
-  int highest_tag = 0;
+  void const* last_received_at = nullptr;
+  int longest_send = 0;
+  int lowest_tag = std::numeric_limits<int>::max();
+  int highest_tag = -1;
   int communicators = 0;  ///< made
   int frees = 0;
   int open_requests = 0;  ///< begun, less those seen to end
@@ -20,5 +24,8 @@ struct MpiCalls {
 };
 
 MpiCalls mpi_calls_of(std::function<void()> const& work);
+
+/// Has the `nth` call of MPI_Start from now fail.
+void fail_mpi_start(int nth);
 
 }  // namespace selvage::test

@@ -7,7 +7,6 @@
 #include <array>
 #include <functional>
 #include <numeric>
-#include <tuple>
 #include <vector>
 
 namespace selvage::test {
@@ -36,22 +35,25 @@ class TestField {
                  Kokkos::LayoutStride()};
       std::int64_t stride = seed % 7 == 1 ? 2 : 1;
       for (int const index : order) {
-        box.strides.stride[index] = stride;
-        box.strides.dimension[index] = index < Dim ? box.points.extent(index) : components_;
-        stride *= static_cast<std::int64_t>(box.strides.dimension[index]) + (seed % 3 == 1 ? 1 : 0);
+        int const extent = index < Dim ? box.points.extent(index) : components_;
+        box.strides.stride[index < Dim ? index : component_index] = stride;
+        box.strides.dimension[index < Dim ? index : component_index] = extent;
+        stride *= extent + (seed % 3 == 1 ? 1 : 0);
       }
+      for (int index = Dim; index < component_index; ++index)
+        box.strides.dimension[index] = box.strides.stride[index] = 1;
       boxes_.push_back(box);
       size += stride;
     }
 
     data_ = upload(exec, std::vector<T>(size));
-    using Data = std::tuple_element_t<Dim - 1, std::tuple<T**, T***, T****, T*****>>;
-    std::vector<Kokkos::View<Data, Kokkos::LayoutStride, typename Exec::memory_space>> views;
+    // Every dimension has the same type of View, since each type takes a second to compile.
+    std::vector<Kokkos::View<T*****, Kokkos::LayoutStride, typename Exec::memory_space>> views;
     views.reserve(boxes_.size());
     for (Stored const& box : boxes_) views.emplace_back(data_.data() + box.offset, box.strides);
     ref_ = wrap(exec, layout, rank, views,
                 {.ghosts = options.ghosts,
-                 .axes = std::string("xyzt", Dim) + 'c',
+                 .axes = std::string("xyzt", Dim) + std::string(5 - Dim, 'c'),
                  .centring = options.centring,
                  .exchanged = options.exchanged,
                  .factors = options.factors});
@@ -111,6 +113,8 @@ class TestField {
   }
 
  private:
+  static constexpr int component_index = 4;
+
   struct Stored {
     int id;
     Box<Dim> points;
@@ -119,7 +123,7 @@ class TestField {
   };
 
   static std::int64_t index_of(Stored const& box, Point<Dim> const& point, int c) {
-    auto index = box.offset + c * box.strides.stride[Dim];
+    auto index = box.offset + c * box.strides.stride[component_index];
     for (int d = 0; d < Dim; ++d) index += (point[d] - box.points.lo[d]) * box.strides.stride[d];
     return static_cast<std::int64_t>(index);
   }

@@ -42,13 +42,15 @@ struct SpaceNames {
   TYPED_TEST_SUITE(Suite, selvage::test::Spaces, selvage::test::SpaceNames)
 // NOLINTEND(bugprone-macro-parentheses)
 
+inline constexpr char const* nothing_thrown = "(nothing was thrown)";
+
 inline std::string error_of(std::function<void()> const& work) {
   try {
     work();
   } catch (Error const& error) {
     return error.what();
   }
-  return "(nothing was thrown)";
+  return nothing_thrown;
 }
 
 template <class Exec>

@@ -10,10 +10,11 @@ namespace selvage {
 /// from the environment alone, which leaves the command line to the program.
 class Runtime {
  public:
-  Runtime() {
+  explicit Runtime([[maybe_unused]] bool threads_call_mpi = false) {
 #ifdef SELVAGE_ENABLE_MPI
     int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(nullptr, nullptr, threads_call_mpi ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED,
+                    &provided);
 #endif
     Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
   }

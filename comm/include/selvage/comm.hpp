@@ -10,6 +10,7 @@
 #include <selvage/comm/gather_layout.hpp>
 #include <selvage/comm/halo.hpp>
 #include <selvage/comm/index_halo.hpp>
+#include <selvage/comm/index_list.hpp>
 #include <selvage/comm/lattice_halo.hpp>
 #include <selvage/comm/operation.hpp>
 #include <selvage/comm/options.hpp>

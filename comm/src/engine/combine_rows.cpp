@@ -64,10 +64,10 @@ KOKKOS_FUNCTION void apply_to_rows(Addresses const& addresses, BlockCopy const b
 }  // namespace
 
 void combine_rows(Addresses const& addresses, BlockCopy const* blocks, int count,
-                  Constant const* constants, Box<4> const& share) {
+                  Constants const& constants, Box<4> const& share) {
   if (blocks->action.op == Op::copy) return copy_rows(addresses, *blocks, share);
   for (BlockCopy const* block = blocks; block != blocks + count; ++block) {
-    Box<4> const part = block->uncut ? block->box() : share;
+    Box<4> const part = blocks->grouping == Grouping::begins_uncut ? block->box() : share;
     auto const [op, scalars, constant] = block->action;
     bool const plain_sum = op == Op::add && constant == 0;
     if (plain_sum && (scalars == Scalars::f64 || scalars == Scalars::c64)) {
@@ -75,7 +75,7 @@ void combine_rows(Addresses const& addresses, BlockCopy const* blocks, int count
     } else if (plain_sum && (scalars == Scalars::f32 || scalars == Scalars::c32)) {
       add_block<float>(addresses, *block, part);
     } else {
-      apply_to_rows(addresses, *block, part, constant != 0 ? constants + constant : nullptr);
+      apply_to_rows(addresses, *block, part, constants.of(block->action));
     }
   }
 }

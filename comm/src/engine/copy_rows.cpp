@@ -1,5 +1,6 @@
 #include "engine/rows.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <type_traits>
 
@@ -27,9 +28,9 @@ struct RowOfOver {
 
 struct LongRow {
   static void copy(std::byte* to, std::byte const* from, std::size_t bytes) {
-    for (std::size_t done = 0; done + line_bytes < bytes; done += line_bytes)
-      std::memcpy(to + done, from + done, line_bytes);
-    std::memcpy(to + bytes - line_bytes, from + bytes - line_bytes, line_bytes);
+    for (std::size_t done = 0; done + cache_line_bytes < bytes; done += cache_line_bytes)
+      std::memcpy(to + done, from + done, cache_line_bytes);
+    std::memcpy(to + bytes - cache_line_bytes, from + bytes - cache_line_bytes, cache_line_bytes);
   }
 };
 
@@ -69,6 +70,10 @@ void with_row_of(std::size_t bytes, Visit const& visit) {
 
 [[gnu::flatten]] void copy_rows(Addresses const& addresses, BlockCopy const& block,
                                 Box<4> const& part) {
+  if (block.whole_piece &&
+      addresses.messages.places[message_slot(std::min(block.to_slot, block.from_slot))]
+          .pieces_in_fields)
+    return;
   Point<4> const extents = part.hi - part.lo;
   std::size_t const bytes = static_cast<std::size_t>(extents[0]) << block.to_shift;
   if (block.is_listed()) return copy_listed({addresses, block, part.lo}, block, extents, bytes);
@@ -90,7 +95,7 @@ void with_row_of(std::size_t bytes, Visit const& visit) {
       for_each_row(
           corner, block, extents,
           [bytes](std::byte* to, std::byte const* from) { Row::copy(to, from, bytes); },
-          few_lines ? bytes + line_bytes - 1 : 0);
+          few_lines ? bytes + cache_line_bytes - 1 : 0);
     });
   }
 }

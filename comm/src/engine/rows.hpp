@@ -4,12 +4,11 @@
 // few rows, so all of this is made to be inlined into one function.
 
 #include <selvage/comm/detail/engine/copy_kernel.hpp>
+#include <selvage/core/detail/cache_line.hpp>
 
 #include <cstddef>
 
 namespace selvage::detail {
-
-inline constexpr std::size_t line_bytes = 64;
 
 /// Calls `row(to, from)` for each row of a part of a block with no list. `corner` is where it
 /// starts.
@@ -33,7 +32,7 @@ void for_each_row(RowPair corner, BlockCopy const& block, Point<4> const& extent
       RowPair at = plane;
       int j = rows;
       do {
-        for (std::size_t byte = 0; byte <= prefetch_last; byte += line_bytes) {
+        for (std::size_t byte = 0; byte <= prefetch_last; byte += cache_line_bytes) {
           __builtin_prefetch(at.to + to_plane + byte, 1);
           __builtin_prefetch(at.from + from_plane + byte);
         }

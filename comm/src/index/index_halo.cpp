@@ -1,152 +1,198 @@
 #include "program/field_parts.hpp"
-#include "runtime/bare_views.hpp"
+#include "program/index_compiler.hpp"
+#include "runtime/aliasing.hpp"
+#include "runtime/interned.hpp"
 #include "runtime/plan_cache.hpp"
 #include "setup/index_lists.hpp"
 
+#include <selvage/comm/detail/transport/all_or_none.hpp>
 #include <selvage/comm/index_halo.hpp>
 
 #include <algorithm>
 #include <utility>
 
 namespace selvage {
+namespace detail {
+
+struct IndexJob {
+  Operation operation;
+  std::uint64_t layers;
+  /// Whether the owned entries and the ghosts are two fields.
+  bool ghosts_apart = false;
+
+  void add_to(Hash& hash) const { hash.add(operation, layers); }
+  friend bool operator==(IndexJob const&, IndexJob const&) = default;
+};
+
+}  // namespace detail
+
+namespace {
 
 using detail::index_halo_call;
 
-struct IndexHalo::State {
-  State(Communicator const& comm, MessageOptions const& options)
-      : plans(comm, index_halo_call, "index lists", options,
-              [this](auto const& job, Refs fields, auto const& format) {
-                return plan(job, fields, format);
-              }) {}
+/// Rising, or none for all.
+using Layers = std::vector<int>;
 
-  detail::CopyProgram plan(detail::PlanCache::Job const& job, Refs fields,
-                           detail::MessageFormat const& format) const {
-    auto const [operation, selection, apart] = job;
-    std::vector<detail::IndexTransfer> transfers;
-    if (apart != 0) {
+bool has_layer(Layers const& layers, int layer) {
+  return layers.empty() || std::ranges::binary_search(layers, layer);
+}
+
+std::vector<IndexList> lists_in(Layers const& layers, std::span<detail::IndexCopy const> copies) {
+  std::vector<IndexList> lists;
+  for (auto const& copy : copies)
+    if (has_layer(layers, copy.part)) lists.push_back({copy.peer, copy.indices, copy.part});
+  return lists;
+}
+
+// For each call, since fields with more entries and fewer share a plan.
+void check_entries(FieldRef const& field, int needed) {
+  auto const& shape = detail::shape_in(field);
+  auto const* const entries = std::get_if<detail::EntryShape>(&shape.storage);
+  if (entries == nullptr || !shape.factors.empty())
+    detail::fail(detail::naming(index_halo_call, field),
+                 " was made for another kind of halo; pass a View, or selvage::along");
+  if (entries->count() < needed)
+    detail::fail(
+        detail::naming(index_halo_call, field), " has extent ", entries->count(), " at index ",
+        entries->along, ", but this rank has ", needed, " entries",
+        entries->extents.size() > 1 ? "; selvage::along says which index counts them" : "");
+}
+
+}  // namespace
+
+struct IndexHalo::State {
+  /// Collective.
+  State(Communicator const& comm, MessageOptions const& options, detail::IndexPattern lists,
+        std::size_t own, std::size_t all)
+      : link(comm, index_halo_call, "index lists", options, comm.max(static_cast<int>(all))),
+        pattern(std::move(lists)),
+        owned(static_cast<int>(own)),
+        size(static_cast<int>(all)) {
+    for (auto const& copy : pattern.receives) last_layer = std::max(last_layer, copy.part);
+    last_layer = comm.max(last_layer);
+  }
+
+  Refs take(detail::ExecRef exec, Refs given) {
+    return intake.take(exec, given, [](detail::ViewInfo const& view, std::string const& subject) {
+      return detail::shape_along(subject, view, 0);
+    });
+  }
+
+  detail::Plan const& plan(detail::ExecRef exec, detail::IndexJob const& job, Layers const& layers,
+                           Refs fields) {
+    if (job.ghosts_apart) {
       check_entries(fields[0], owned);
       check_entries(fields[1], size - owned);
-      transfers.push_back({0, 1, owned});
+    } else {
+      for (FieldRef const& field : fields) check_entries(field, size);
     }
-    for (int f = 0; apart == 0 && f < std::ssize(fields); ++f) {
-      check_entries(fields[f], size);
-      transfers.push_back({f, f});
-    }
-    detail::CompileOptions compiling{index_halo_call, format, static_cast<Operation>(operation)};
-    for (int const layer : selections[selection])
-      compiling.description += detail::concatenate(" layer ", layer);
-    return detail::compile_indices(
-        pattern, [&, which = selection](int layer) { return has_layer(which, layer); }, fields,
-        transfers, compiling);
+    return plans.find_or_compile(link, exec, job, fields, [&](auto const& format) {
+      std::vector<detail::IndexTransfer> transfers;
+      if (job.ghosts_apart) transfers.push_back({0, 1, owned});
+      for (int f = 0; !job.ghosts_apart && f < std::ssize(fields); ++f) transfers.push_back({f, f});
+      detail::CompileOptions compiling{index_halo_call, format, job.operation};
+      for (int const layer : layers) compiling.description += detail::concatenate(" layer ", layer);
+      return detail::compile_indices(
+          pattern, [&](int layer) { return has_layer(layers, layer); }, fields, transfers,
+          compiling);
+    });
   }
 
-  static void check_entries(FieldRef const& field, int needed) {
-    auto const& shape = detail::shape_in(field);
-    auto const& [along, extents, strides] = shape.entries;
-    if (along < 0 || !shape.factors.empty())
-      detail::fail(detail::naming(index_halo_call, field),
-                   " was made for another kind of halo; pass a View, or selvage::along");
-    if (extents[along] < needed)
-      detail::fail(detail::naming(index_halo_call, field), " has extent ", extents[along],
-                   " at index ", along, ", but this rank has ", needed, " entries",
-                   extents.size() > 1 ? "; selvage::along says which index counts them" : "");
-  }
-
-  bool has_layer(int selection, int layer) const {
-    return selection == 0 || std::ranges::binary_search(selections[selection], layer);
-  }
-
-  std::vector<IndexList> selected(int selection, std::span<detail::IndexCopy const> copies) const {
-    std::vector<IndexList> lists;
-    for (auto const& copy : copies)
-      if (has_layer(selection, copy.part)) lists.push_back({copy.peer, copy.indices, copy.part});
-    return lists;
-  }
-
-  /// Collective.
-  void adopt(detail::IndexPattern lists, std::size_t own, std::size_t all) {
-    pattern = std::move(lists);
-    owned = static_cast<int>(own);
-    size = static_cast<int>(all);
-    for (auto const& copy : pattern.receives) last_layer = std::max(last_layer, copy.part);
-    last_layer = plans.communicator().max(last_layer);
-  }
-
-  detail::PlanCache plans;
+  detail::Link link;
   detail::IndexPattern pattern;
-  int owned = 0;
-  int size = 0;
+  int owned;
+  int size;
   int last_layer = 0;
-  std::vector<std::vector<int>> selections{{}};
-  detail::BareViews bare_views;
+  detail::Interner<Layers> selections{};
+  detail::FieldIntake intake{index_halo_call};
+  detail::PlanCache<detail::IndexJob> plans{};
 };
+
+IndexHalo::IndexHalo(std::shared_ptr<State> state)
+    : state_(std::move(state)), layers_(std::make_shared<detail::Interned<Layers>>()) {}
 
 IndexHalo IndexHalo::from_ids(Communicator const& comm, std::span<std::int64_t const> owned,
                               std::span<std::int64_t const> wanted,
                               IndexHaloOptions const& options) {
-  return from_owners(comm, owned.size(), detail::find_owners(comm, owned, wanted), options);
+  return detail::on_all_or_none(comm, [&] {
+    return from_owners(comm, owned.size(), detail::find_owners(comm, owned, wanted), options);
+  });
 }
 
 IndexHalo IndexHalo::from_owners(Communicator const& comm, std::size_t owned,
                                  std::span<RemoteIndex const> wanted,
                                  IndexHaloOptions const& options) {
-  auto state = std::make_shared<State>(comm, options.messages);
-  state->adopt(detail::ask_owners(comm, owned, wanted, options.layers), owned,
-               owned + wanted.size());
-  return IndexHalo(std::move(state));
+  return detail::on_all_or_none(comm, [&] {
+    return IndexHalo(std::make_shared<State>(
+        comm, options.messages, detail::ask_owners(comm, owned, wanted, options.layers), owned,
+        owned + wanted.size()));
+  });
 }
 
 IndexHalo IndexHalo::from_lists(Communicator const& comm, std::size_t size,
                                 std::vector<IndexList> sends, std::vector<IndexList> receives,
                                 MessageOptions const& options) {
-  auto state = std::make_shared<State>(comm, options);
-  state->adopt(detail::match_lists(comm, size, std::move(sends), std::move(receives)), size, size);
-  return IndexHalo(std::move(state));
+  return detail::on_all_or_none(comm, [&] {
+    return IndexHalo(std::make_shared<State>(
+        comm, options, detail::match_lists(comm, size, std::move(sends), std::move(receives)), size,
+        size));
+  });
 }
 
 IndexHalo IndexHalo::only(IndexSelection selection) const {
-  if (selection_ != 0)
+  if (layers_->number != 0)
     detail::fail(index_halo_call, "::only: this is already a selection; say it all in one call");
+  if (selection.layers.empty()) {
+    state_->link.warn(detail::Slip::empty_list,
+                      "a selection has an empty list of layers, which means all of them");
+    return *this;
+  }
   std::ranges::sort(selection.layers);
-  for (int const layer : selection.layers)
+  detail::Hash hash;
+  for (int const layer : selection.layers) {
     if (layer < 0 || layer > state_->last_layer)
       detail::fail(index_halo_call, "::only: there is no layer ", layer, "; they are 0 to ",
                    state_->last_layer);
+    hash.add(layer);
+  }
   IndexHalo part = *this;
-  part.selection_ = detail::intern(state_->selections, selection.layers);
+  part.layers_ = state_->selections.intern(selection.layers, hash.value());
   return part;
 }
 
-Communicator const& IndexHalo::communicator() const { return state_->plans.communicator(); }
+Communicator const& IndexHalo::communicator() const { return state_->link.communicator(); }
 
 int IndexHalo::size() const { return state_->size; }
 
 std::vector<IndexList> IndexHalo::sends() const {
-  return state_->selected(selection_, state_->pattern.sends);
+  return lists_in(layers_->value, state_->pattern.sends);
 }
 
 std::vector<IndexList> IndexHalo::receives() const {
-  return state_->selected(selection_, state_->pattern.receives);
+  return lists_in(layers_->value, state_->pattern.receives);
 }
 
-FieldRef IndexHalo::wrap_bare(void const* data, detail::ViewInfo const& view,
-                              detail::SpaceInfo const& space,
-                              std::function<std::string()> const& label) const {
-  return state_->bare_views.wrap(data, view, space, label, [&] {
-    return detail::shape_along(detail::naming_view(index_halo_call, label()), view, 0);
-  });
+PendingExchange IndexHalo::start_erased(detail::ExecRef exec, Operation operation,
+                                        detail::Pace pace, Refs given) const {
+  detail::Turn const turn = state_->link.next_turn(pace);
+  Refs const fields = state_->take(exec, given);
+  if (operation == Operation::sum) detail::refuse_repeats(index_halo_call, fields);
+  return state_->plan(exec, {operation, layers_->number}, layers_->value, fields)
+      .start(turn, exec, {fields});
 }
 
-PendingExchange IndexHalo::start_erased(detail::ExecRef exec, Operation operation, Refs fields,
-                                        bool apart) const {
-  detail::refuse_repeats("selvage::IndexHalo", operation, fields);
-  return state_->plans.start(exec, {static_cast<int>(operation), selection_, apart ? 1 : 0},
-                             fields);
+PendingExchange IndexHalo::start_apart(detail::ExecRef exec, Operation operation,
+                                       Refs given) const {
+  detail::Turn const turn = state_->link.next_turn(detail::Pace::overlapped);
+  Refs const fields = state_->take(exec, given);
+  return state_->plan(exec, {operation, layers_->number, true}, layers_->value, fields)
+      .start(turn, exec, {fields});
 }
 
 ExchangeCost IndexHalo::prepare_erased(detail::ExecRef exec, Operation operation,
-                                       Refs fields) const {
-  return state_->plans.prepare(exec, {static_cast<int>(operation), selection_}, fields);
+                                       Refs given) const {
+  return state_->plan(exec, {operation, layers_->number}, layers_->value, state_->take(exec, given))
+      .cost();
 }
 
 }  // namespace selvage

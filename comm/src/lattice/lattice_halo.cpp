@@ -1,62 +1,31 @@
+#include "lattice/lattice_fills.hpp"
+#include "pattern/site_lists.hpp"
 #include "program/field_parts.hpp"
 #include "program/index_compiler.hpp"
 #include "runtime/plan_cache.hpp"
 #include "setup/describe_domain.hpp"
 
-#include <selvage/comm/detail/setup/collective.hpp>
+#include <selvage/comm/detail/transport/all_or_none.hpp>
 #include <selvage/comm/lattice_halo.hpp>
-#include <selvage/comm/pattern.hpp>
-
-#include <algorithm>
 
 namespace selvage {
+namespace detail {
+
+struct LatticeJob {
+  HaloParts parts;
+
+  void add_to(Hash& hash) const { hash.add(parts); }
+  friend bool operator==(LatticeJob const&, LatticeJob const&) = default;
+};
+
+}  // namespace detail
+
 namespace {
 
 constexpr char const* lattice_halo_call = "selvage::LatticeHalo";
 
-template <int Dim>
-Face direction_of(RegionCopy<Dim> const& copy, Box<Dim> const& destination) {
-  int axis = 0;
-  auto const& corner = copy.destination_region.lo;
-  while (corner[axis] >= destination.lo[axis] && corner[axis] < destination.hi[axis]) ++axis;
-  return corner[axis] < destination.lo[axis] ? backward(axis) : forward(axis);
-}
-
-/// Appends a list for each parity of each copy. `end` chooses this rank's region.
-template <int Dim>
-void add_site_lists(std::vector<detail::IndexCopy>& lists, Lattice<Dim> const& lattice, int peer,
-                    std::span<RegionCopy<Dim> const> copies, Box<Dim> RegionCopy<Dim>::* end) {
-  for (auto const& copy : copies) {
-    int const direction =
-        detail::number_of(direction_of(copy, lattice.layout().box(copy.destination)));
-    std::array<detail::IndexCopy, 2> halves{{{peer, 2 * direction}, {peer, 2 * direction + 1}}};
-    Box<Dim> const& region = copy.*end;
-    for (Point<Dim> point = region.lo; point[Dim - 1] < region.hi[Dim - 1];) {
-      halves[parity_of(point) == Parity::odd ? 1 : 0].indices.push_back(lattice.site_at(point));
-      for (int d = 0; ++point[d] == region.hi[d] && d < Dim - 1; ++d) point[d] = region.lo[d];
-    }
-    for (auto& half : halves) {
-      std::ranges::copy(copy.wraps.coordinates, half.wraps.begin());
-      if (!half.indices.empty()) lists.push_back(std::move(half));
-    }
-  }
-}
-
-template <int Dim>
-detail::IndexPattern site_lists_of(Lattice<Dim> const& lattice) {
-  auto const regions = Pattern<Dim>::halo(lattice.layout(), lattice.rank(),
-                                          {.ghosts = lattice.ghosts(), .faces_only = true});
-  detail::IndexPattern lists{lattice.rank()};
-  auto const add_all = [&](auto& into, auto const& messages, auto end) {
-    add_site_lists(into, lattice, lattice.rank(), regions.local(), end);
-    for (auto const& message : messages)
-      add_site_lists<Dim>(into, lattice, message.peer, message.copies, end);
-    std::ranges::stable_sort(into, {}, &detail::IndexCopy::peer);
-  };
-  add_all(lists.sends, regions.sends(), &RegionCopy<Dim>::source_region);
-  add_all(lists.receives, regions.receives(), &RegionCopy<Dim>::destination_region);
-  return lists;
-}
+/// A site holds matrices or spinors, where a cell holds a few numbers.
+constexpr int cells_for_a_site = 4;
 
 }  // namespace
 
@@ -64,38 +33,50 @@ template <int Dim>
 struct LatticeHalo<Dim>::State {
   State(Communicator const& comm, Lattice<Dim> const& sites, MessageOptions const& options)
       : lattice(sites),
-        plans(comm, lattice_halo_call,
-              detail::concatenate("a halo of ", sites.ghosts(), " for ",
-                                  detail::describe_layout(sites.layout())),
-              options, [this](auto const& job, Refs fields, auto const& format) {
-                return plan(job[0], fields, format);
-              }) {}
+        link(comm, lattice_halo_call,
+             detail::concatenate("a halo of ", sites.ghosts(), " for ",
+                                 detail::describe_layout(sites.layout())),
+             options, cells_for_a_site * detail::cells_a_rank(sites.layout())) {}
 
-  detail::CopyProgram plan(unsigned parts, Refs fields, detail::MessageFormat const& format) const {
-    std::vector<detail::IndexTransfer> transfers;
-    for (int f = 0; f < std::ssize(fields); ++f) {
-      if (detail::shape_in(fields[f]).boxes_hash != lattice.hash())
-        detail::fail(detail::naming(lattice_halo_call, fields[f]),
+  Refs take(detail::ExecRef exec, Refs given) {
+    Refs const fields =
+        intake.take(exec, given, [](detail::ViewInfo const& view, std::string const& /*subject*/) {
+          return detail::FieldShape{view.element, view};
+        });
+    for (FieldRef const& field : fields) {
+      auto const* const sites = std::get_if<detail::EntryShape>(&detail::shape_in(field).storage);
+      if (sites == nullptr || sites->lattice_hash != lattice.hash())
+        detail::fail(detail::naming(lattice_halo_call, field),
                      " is not a SiteField on this lattice");
-      transfers.push_back({f, f});
     }
-    return detail::compile_indices(
-        pattern, [parts](int part) { return (parts >> part & 1U) != 0; }, fields, transfers,
-        {lattice_halo_call, format, Operation::fill,
-         detail::concatenate(" in parts ", std::hex, std::showbase, parts)});
+    return fields;
+  }
+
+  detail::Plan const& plan(detail::ExecRef exec, detail::HaloParts parts, Refs fields) {
+    return plans.find_or_compile(link, exec, {parts}, fields, [&](auto const& format) {
+      std::vector<detail::IndexTransfer> transfers(fields.size());
+      for (int f = 0; f < std::ssize(fields); ++f) transfers[f] = {f, f};
+      return detail::compile_indices(
+          pattern, [parts](int part) { return (parts >> part & 1U) != 0; }, fields, transfers,
+          {lattice_halo_call, format, Operation::fill,
+           detail::concatenate(" in parts ", std::hex, std::showbase, parts)});
+    });
   }
 
   Lattice<Dim> lattice;
-  detail::PlanCache plans;
+  detail::Link link;
   detail::IndexPattern pattern{};
-  std::vector<FieldRef> stale{};
+  detail::FieldIntake intake{lattice_halo_call};
+  detail::PlanCache<detail::LatticeJob> plans{};
+  detail::UntilFinalize<detail::Flights> fills{};  ///< made when Kokkos is known to be running
+  detail::HaloShare to_bring{};
 };
 
 template <int Dim>
 LatticeHalo<Dim>::LatticeHalo(Communicator const& comm, Lattice<Dim> const& lattice,
-                              MessageOptions const& options)
-    : state_(std::make_shared<State>(comm, lattice, options)) {
+                              MessageOptions const& options) {
   detail::on_all_or_none(comm, [&] {
+    state_ = std::make_shared<State>(comm, lattice, options);
     Layout<Dim> const& layout = lattice.layout();
     detail::check_ranks(lattice_halo_call, layout, comm);
     if (lattice.rank() != comm.rank())
@@ -105,7 +86,7 @@ LatticeHalo<Dim>::LatticeHalo(Communicator const& comm, Lattice<Dim> const& latt
       if (layout.is_periodic(d) && layout.domain().extent(d) % 2 != 0)
         detail::fail(lattice_halo_call, ": periodic axis ", d, " has the odd length ",
                      layout.domain().extent(d), ", so its ends are neighbours of the same parity");
-    state_->pattern = site_lists_of(lattice);
+    state_->pattern = detail::site_lists_of(lattice);
   });
 }
 
@@ -114,6 +95,9 @@ LatticeHalo<Dim> LatticeHalo<Dim>::only(LatticeSelection const& selection) const
   unsigned const named = selection.directions.parts_;
   if (named >> 4 * Dim != 0)
     detail::fail(lattice_halo_call, "::only: the lattice has only axes 0 to ", Dim - 1);
+  if (selection.directions.from_empty_list_)
+    state_->link.warn(detail::Slip::empty_list,
+                      "a selection has an empty list of directions, which means all of them");
   LatticeHalo part = *this;
   part.parts_ &= detail::parts_of(selection.parity);
   if (named != 0) part.parts_ &= named;
@@ -122,7 +106,7 @@ LatticeHalo<Dim> LatticeHalo<Dim>::only(LatticeSelection const& selection) const
 
 template <int Dim>
 Communicator const& LatticeHalo<Dim>::communicator() const {
-  return state_->plans.communicator();
+  return state_->link.communicator();
 }
 
 template <int Dim>
@@ -131,32 +115,40 @@ Lattice<Dim> const& LatticeHalo<Dim>::lattice() const {
 }
 
 template <int Dim>
-detail::HaloParts LatticeHalo<Dim>::stale_parts(FieldRef const& field) const {
-  return field ? parts_ & ~detail::FieldAccess::info(field)->fresh : parts_;
+bool LatticeHalo<Dim>::is_fresh(FieldRef const& field) const {
+  return field && (parts_ & ~detail::FieldAccess::info(field)->freshness.fresh()) == 0;
 }
 
 template <int Dim>
-PendingExchange LatticeHalo<Dim>::fill_erased(detail::ExecRef exec, detail::HaloParts parts,
-                                              Refs fields) const {
-  PendingExchange pending = state_->plans.start(exec, {parts}, fields);
-  for (FieldRef const& field : fields) detail::FieldAccess::info(field)->fresh |= parts;
-  return pending;
-}
+PendingExchange LatticeHalo<Dim>::start_erased(detail::ExecRef exec, Need need, detail::Pace pace,
+                                               Refs given) const {
+  State& state = *state_;
+  detail::Turn const turn = state.link.next_turn(pace);
+  Refs const fields = state.take(exec, given);
 
-template <int Dim>
-PendingExchange LatticeHalo<Dim>::refresh_erased(detail::ExecRef exec, Refs fields) const {
-  detail::HaloParts parts = 0;
-  state_->stale.clear();
+  detail::HaloShare& share = state.to_bring;
+  share.parts = 0;
+  share.fields.clear();
   for (FieldRef const& field : fields) {
-    parts |= stale_parts(field);
-    if (!is_fresh(field)) state_->stale.push_back(field);
+    detail::HaloParts const requested =
+        need == Need::all ? 0 : detail::FieldAccess::info(field)->freshness.requested;
+    share.parts |= parts_ & ~requested;
+    if ((parts_ & ~requested) != 0) share.fields.push_back(field);
   }
-  return parts == 0 ? PendingExchange() : fill_erased(exec, parts, state_->stale);
+
+  if (state.fills.get() == nullptr)
+    state.fills = detail::UntilFinalize<detail::Flights>(std::make_shared<detail::LatticeFills>());
+  PendingExchange exchange;
+  if (share.parts != 0)
+    exchange = state.plan(exec, share.parts, share.fields).start(turn, exec, {share.fields});
+  auto& fills = static_cast<detail::LatticeFills&>(*state.fills.get());
+  return {state.fills,
+          fills.add(std::move(exchange), share, parts_, need == Need::stale ? fields : Refs())};
 }
 
 template <int Dim>
-ExchangeCost LatticeHalo<Dim>::prepare_erased(detail::ExecRef exec, Refs fields) const {
-  return state_->plans.prepare(exec, {parts_}, fields);
+ExchangeCost LatticeHalo<Dim>::prepare_erased(detail::ExecRef exec, Refs given) const {
+  return state_->plan(exec, parts_, state_->take(exec, given)).cost();
 }
 
 template class LatticeHalo<1>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pattern/ghost_set.hpp"
+#include "pattern/points.hpp"
 
 #include <selvage/comm/pattern.hpp>
 
@@ -110,7 +111,7 @@ class GhostCopies {
   template <class Visit>
   void for_each_image(Box<Dim> const& cells, std::vector<int>& found, Visit const& visit) const {
     Box<Dim> const& domain = layout_.domain();
-    Box<Dim> all_wraps;
+    Box<Dim> all_wraps;  // of the images of the domain that `cells` reach into
     for (int d = 0; d < Dim; ++d) {
       auto const wraps_at = [&](int cell) {
         return layout_.is_periodic(d) ? floor_divide(cell - domain.lo[d], domain.extent(d)) : 0;
@@ -118,11 +119,11 @@ class GhostCopies {
       all_wraps.lo[d] = wraps_at(cells.lo[d]);
       all_wraps.hi[d] = wraps_at(cells.hi[d] - 1) + 1;
     }
-    for (Point<Dim> wraps = all_wraps.lo; wraps[Dim - 1] < all_wraps.hi[Dim - 1];) {
-      layout_.find_intersecting(image_in(domain, cells, -wraps), found);
+    for_each_point(all_wraps, [&](Point<Dim> const& wraps) {
+      Box<Dim> const brought_into_domain = image_in(domain, cells, -wraps);
+      layout_.find_intersecting(brought_into_domain, found);
       for (int const id : found) visit(id, wraps);
-      for (int d = 0; ++wraps[d] == all_wraps.hi[d] && d < Dim - 1; ++d) wraps[d] = all_wraps.lo[d];
-    }
+    });
   }
 
   /// Takes out the nodes that another image has a better claim to: one of a lower box or, of the

@@ -72,15 +72,21 @@ Pattern<Dim> Pattern<Dim>::halo(Layout<Dim> const& layout, int rank,
                                 PerAxis<Centring, Dim> const& centring,
                                 Selection const& selection) {
   detail::LayoutRules<Dim>::check_ghosts("selvage::Pattern::halo", options.ghosts);
-  return {layout, layout, rank,
-          detail::GhostCopies<Dim>(layout, rank, centring).into_ghosts({options, selection})};
+  return {layout,
+          layout,
+          rank,
+          detail::GhostCopies<Dim>(layout, rank, centring).into_ghosts({options, selection}),
+          {centring, options.ghosts, options.axes}};
 }
 
 template <int Dim>
 Pattern<Dim> Pattern<Dim>::shared_nodes(Layout<Dim> const& layout, int rank,
                                         PerAxis<Centring, Dim> const& centring) {
-  return {layout, layout, rank,
-          detail::GhostCopies<Dim>(layout, rank, centring).into_shared_nodes()};
+  return {layout,
+          layout,
+          rank,
+          detail::GhostCopies<Dim>(layout, rank, centring).into_shared_nodes(),
+          {centring}};
 }
 
 template <int Dim>
@@ -136,8 +142,12 @@ std::vector<RegionCopy<Dim>> Pattern<Dim>::copies() const {
 
 template <int Dim>
 Pattern<Dim>::Pattern(Layout<Dim> const& from, Layout<Dim> const& to, int rank,
-                      std::vector<RegionCopy<Dim>> copies)
-    : source_layout_(from), destination_layout_(to), rank_(rank), local_(std::move(copies)) {
+                      std::vector<RegionCopy<Dim>> copies, detail::PatternOrigin<Dim> origin)
+    : source_layout_(from),
+      destination_layout_(to),
+      rank_(rank),
+      origin_(std::move(origin)),
+      local_(std::move(copies)) {
   std::map<int, std::vector<RegionCopy<Dim>>> outgoing;
   std::map<int, std::vector<RegionCopy<Dim>>> incoming;
   auto kept = local_.begin();

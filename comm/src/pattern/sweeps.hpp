@@ -14,9 +14,10 @@ namespace selvage::detail {
 /// across the slowest axis is contiguous. Only the last pattern has messages.
 template <int Dim>
 std::vector<Pattern<Dim>> fill_in_steps(Layout<Dim> const& layout, int rank,
-                                        HaloOptions<Dim> const& options, FieldShape const& shape) {
+                                        HaloOptions<Dim> const& options, FieldShape const& field) {
+  auto const& shape = std::get<BoxShape>(field.storage);
   // With many boxes a rank, each pass would fetch them all into the cache again.
-  if (options.faces_only || layout.size() > layout.ranks() || !shape.factors.empty() ||
+  if (options.faces_only || layout.size() > layout.ranks() || !field.factors.empty() ||
       shape.centring != PerAxis<Centring, max_dimension>())
     return {};
 

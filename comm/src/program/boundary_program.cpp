@@ -85,17 +85,17 @@ void check_rule(FieldRef const& field, BoundaryRule const& rule, int dimension) 
     refuse(" can take no constant or sign, since its elements are not of a known scalar type");
   if (rule.condition == Condition::odd && element.kind == ScalarKind::unsigned_integer)
     refuse(" is unsigned, and so cannot be odd");
-  if (rule.condition == Condition::odd || element.kind == ScalarKind::complex) return;
+}
 
-  double const value = rule.value.real();
+bool can_hold(Element const& element, std::complex<double> number) {
+  if (element.kind != ScalarKind::complex && number.imag() != 0) return false;
   bool const is_signed = element.kind == ScalarKind::signed_integer;
-  double const limit =
-      std::ldexp(1.0, std::min<int>(63, static_cast<int>(8 * element.bytes / element.scalars) -
-                                            (is_signed ? 1 : 0)));
-  bool const whole =
-      value == std::floor(value) && value < limit && value >= (is_signed ? -limit : 0);
-  if (rule.value.imag() != 0 || (element.kind != ScalarKind::real && !whole))
-    refuse(" cannot hold the constant ", rule.value);
+  if (!is_signed && element.kind != ScalarKind::unsigned_integer)
+    return has_range_for(element, number);
+  int const bits = static_cast<int>(8 * element.bytes / element.scalars) - (is_signed ? 1 : 0);
+  double const limit = std::ldexp(1.0, std::min(63, bits));
+  double const value = number.real();
+  return value == std::floor(value) && value < limit && value >= (is_signed ? -limit : 0);
 }
 
 /// The blocks for one batch of components of one region.
@@ -107,6 +107,7 @@ struct RegionBlocks {
   RegionTag<Dim> const& tag;
   Box<Dim> filled;
   Batch const& batch;
+  std::span<BoundaryRule const> rules;
   std::array<std::vector<Layers>, Dim> layers{};
   std::array<Layers, Dim> chosen{};
 
@@ -123,7 +124,7 @@ struct RegionBlocks {
     Point<Dim> corner{};
     Point<Dim> source{};
     PerLoop counts{1, 1, 1, 1, batch.to.count};
-    std::complex<double> number = 1;
+    ConstantFormula number;
     bool is_constant = false;
     // The last axis is applied last, so it is traced back first.
     for (int d = Dim - 1; d >= 0; --d) {
@@ -132,8 +133,8 @@ struct RegionBlocks {
       counts[d] = chosen[d].count;
       if (is_constant) continue;
       is_constant = chosen[d].constant != nullptr;
-      number *= chosen[d].sign;
-      if (is_constant) number = number.real() * chosen[d].constant->value;
+      number.scale *= chosen[d].sign;
+      if (is_constant) number.value = static_cast<int>(chosen[d].constant - rules.data());
     }
 
     End const to = end_in(shape_in(field), index, tag.slot, corner - tag.own.lo, batch.to);
@@ -148,7 +149,7 @@ struct RegionBlocks {
     }
     Term const term{from, action_for(program, is_constant ? Op::set_to_constant : Op::assign,
                                      shape_in(field).element, to, from, number)};
-    append_blocks(program.local[index / fields_per_launch], to, counts, {&term, 1});
+    append_blocks(program.tables.local[index / fields_per_launch], to, counts, {&term, 1});
   }
 };
 
@@ -173,6 +174,12 @@ void add_beyond(std::vector<RegionTag<Dim>>& tags, RegionTag<Dim> tag, Layout<Di
 }
 
 }  // namespace
+
+void check_boundary_values(FieldRef const& field, std::span<BoundaryRule const> rules) {
+  for (BoundaryRule const& rule : rules)
+    if (rule.condition == Condition::constant && !can_hold(shape_in(field).element, rule.value))
+      fail(naming(boundary_call, field), " cannot hold the constant ", rule.value);
+}
 
 template <int Dim>
 std::vector<RegionTag<Dim>> OpenSides<Dim>::regions() const {
@@ -206,7 +213,7 @@ void OpenSides<Dim>::compile(CopyProgram& program, FieldRef const& field, int in
   Box<Dim> const domain = points_of(layout.domain(), centring);
   for (RegionTag<Dim> const& tag : regions()) {
     for (Batch const& batch : batches) {
-      RegionBlocks<Dim> blocks{program, field, index, tag, tag.own.grow(readable), batch};
+      RegionBlocks<Dim> blocks{program, field, index, tag, tag.own.grow(readable), batch, rules};
       for (int d = 0; d < Dim; ++d) {
         Box<Dim> const& inside = tag.beyond[d] == 0 ? tag.region : domain;
         blocks.layers[d] =

@@ -1,18 +1,23 @@
 #include "program/compile_options.hpp"
 
 #include "program/field_parts.hpp"
-
-#include <iomanip>
+#include "program/message_builder.hpp"
 
 namespace selvage::detail {
 
 CopyProgram begin_program(CompileOptions const& options, std::size_t fields) {
   constexpr char const* verbs[] = {"fill", "sum", "min", "max"};
   Launches const none((fields + fields_per_launch - 1) / fields_per_launch);
-  return {.pack = none,
-          .local = none,
-          .unpack = none,
+  return {.tables = {.pack = none, .local = none, .unpack = none},
           .description = verbs[static_cast<int>(options.operation)] + options.description + " of"};
+}
+
+void finish_program(CopyProgram& program, MessageFormat const& format) {
+  program.tables.outbox_bytes = program.sends.buffer_bytes;
+  program.tables.inbox_bytes = program.receives.buffer_bytes;
+  if (!format.on_host) return;
+  find_pieces_in_fields(program.tables.pack, program.sends);
+  find_pieces_in_fields(program.tables.unpack, program.receives);
 }
 
 void check_scalars(FieldRef const& field, CompileOptions const& options) {
@@ -35,13 +40,18 @@ Op op_of(Operation operation) {
 
 std::string describe_element(FieldShape const& shape) {
   constexpr char const* kinds[] = {"opaque", "integer", "unsigned", "real", "complex"};
-  return concatenate(shape.element.bytes, "-byte ", kinds[static_cast<int>(shape.element.kind)]);
+  auto const [bytes, scalars, kind] = shape.element;
+  if (scalars == 1 || kind == ScalarKind::unknown)
+    return concatenate(bytes, "-byte ", kinds[static_cast<int>(kind)]);
+  return concatenate("array of ", scalars, ' ', bytes / scalars, "-byte ",
+                     kinds[static_cast<int>(kind)]);
 }
 
 std::string describe_factors(FieldShape const& shape) {
   std::string text;
   for (WrapFactor const& factor : shape.factors) {
-    text += concatenate(std::setprecision(17), " factor ", factor.value, " on axis ", factor.axis);
+    text += is_sign(factor) ? concatenate(" factor ", factor.value.real()) : " a factor";
+    text += concatenate(" on axis ", factor.axis);
     for (int const c : factor.components) text += concatenate(" c", c);
   }
   return text;

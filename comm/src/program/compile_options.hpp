@@ -2,7 +2,8 @@
 
 // What a program is to do, whether from regions or from index lists.
 
-#include <selvage/comm/detail/engine/copy_program.hpp>
+#include "program/copy_program.hpp"
+
 #include <selvage/comm/options.hpp>
 #include <selvage/containers/field_ref.hpp>
 
@@ -12,11 +13,12 @@
 
 namespace selvage::detail {
 
-/// How an exchange object lays out its messages.
+/// What the runtime tells a program about its messages, and about where it will run.
 struct MessageFormat {
   std::int64_t header_bytes = 0;
   bool as_floats = false;
-  /// Whether the program may have sweeps and uncut groups, which suit only a host.
+  /// Whether the program may have sweeps, uncut groups and pieces left in fields, which suit only a
+  /// host.
   bool on_host = false;
 };
 
@@ -38,6 +40,9 @@ CopyProgram begin_program(CompileOptions const& options, std::size_t fields);
 void check_scalars(FieldRef const& field, CompileOptions const& options);
 
 Op op_of(Operation operation);
+
+/// Gives a program the sizes of its buffers, and marks the pieces that need no copy.
+void finish_program(CopyProgram& program, MessageFormat const& format);
 
 std::string describe_element(FieldShape const& shape);
 std::string describe_factors(FieldShape const& shape);

@@ -3,14 +3,12 @@
 // What every kind of program needs to know of a field: its components in batches, where its points
 // lie, and how to do arithmetic on them.
 
+#include "program/copy_program.hpp"
 #include "program/loop_nest.hpp"
 
-#include <selvage/comm/detail/engine/copy_program.hpp>
-#include <selvage/comm/operation.hpp>
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/core/error.hpp>
 
-#include <complex>
 #include <functional>
 #include <span>
 #include <string>
@@ -20,10 +18,18 @@ namespace selvage::detail {
 
 inline FieldShape const& shape_in(FieldRef const& field) { return FieldAccess::info(field)->shape; }
 
+// For a field that is known to be of that kind.
+inline BoxShape const& boxes_in(FieldRef const& field) {
+  return std::get<BoxShape>(shape_in(field).storage);
+}
+inline EntryShape const& entries_in(FieldRef const& field) {
+  return std::get<EntryShape>(shape_in(field).storage);
+}
+
 template <int Dim>
 PerAxis<Centring, Dim> centring_of(FieldRef const& field) {
   PerAxis<Centring, Dim> centring;
-  for (int d = 0; d < Dim; ++d) centring[d] = shape_in(field).centring[d];
+  for (int d = 0; d < Dim; ++d) centring[d] = boxes_in(field).centring[d];
   return centring;
 }
 
@@ -37,9 +43,6 @@ Ghosts<Dim> first_axes(Ghosts<max_dimension> const& all) {
   return some;
 }
 
-/// Throws if a sum would add the same ghosts twice.
-void refuse_repeats(char const* call, Operation operation, std::span<FieldRef const> fields);
-
 /// How an error about a field begins.
 inline std::string naming(char const* call, FieldRef const& field) {
   return concatenate(call, ": field \"", field.label(), '"');
@@ -48,7 +51,8 @@ inline std::string naming(char const* call, FieldRef const& field) {
 /// Throws unless the field was made for this rank's boxes.
 template <int Dim>
 void check_boxes(char const* call, FieldRef const& field, std::span<Box<Dim> const> boxes) {
-  if (shape_in(field).boxes_hash != shape_on<Dim>(boxes, {}, {}).boxes_hash)
+  auto const* const shape = std::get_if<BoxShape>(&shape_in(field).storage);
+  if (shape == nullptr || shape->boxes_hash != hash_of_boxes(boxes))
     fail(naming(call, field), " was made for other boxes than this rank has in the layout");
 }
 
@@ -68,7 +72,7 @@ std::vector<Batch> batches_of(char const* call, FieldRef const& to, FieldRef con
 template <int Dim>
 End end_in(FieldShape const& shape, int field, int slot, Point<Dim> const& corner,
            ComponentRun const& run) {
-  Placement const& placement = shape.placements[slot];
+  Placement const& placement = std::get<BoxShape>(shape.storage).placements[slot];
   End end{field,
           slot,
           placement.offset,
@@ -85,16 +89,9 @@ End end_in(FieldShape const& shape, int field, int slot, Point<Dim> const& corne
   return end;
 }
 
-/// A component's wrap factor on each axis.
-std::array<std::complex<double>, max_dimension> factors_of(FieldShape const& shape, int component);
-
-/// What a component is multiplied by after so many wraps on each axis.
-std::complex<double> factor_after(FieldShape const& shape, int component,
-                                  std::span<int const> wraps);
-
 /// The action that applies `op` and `constant` to an element, which must be of a known scalar
 /// unless it is only copied. The constant is added to the program's.
 Action action_for(CopyProgram& program, Op op, Element const& element, End const& to,
-                  End const& from, std::complex<double> constant = 1);
+                  End const& from, ConstantFormula const& constant = {});
 
 }  // namespace selvage::detail

@@ -2,9 +2,9 @@
 
 // Work on listed entries, and its reduction to blocks.
 
+#include "program/copy_program.hpp"
 #include "program/loop_nest.hpp"
 
-#include <selvage/comm/detail/engine/copy_program.hpp>
 #include <selvage/containers/detail/view_info.hpp>
 
 #include <array>

@@ -6,14 +6,13 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 #include <utility>
 
 namespace selvage::detail {
 namespace {
 
 /// Entries travel in the order of the owned field's memory.
-EntryLoops loops_of(EntryAxes const& axes) {
+EntryLoops loops_of(EntryShape const& axes) {
   EntryLoops loops{.order = {}, .along = axes.along};
   std::ranges::copy(axes.extents, loops.counts.begin());
   for (int index = 0; index < std::ssize(axes.extents); ++index)
@@ -42,9 +41,9 @@ class IndexCompiler {
       check_scalars(fields[owned], options);
       FieldShape const& shape = shape_in(fields[owned]);
       // The strides of a View with no entries do not tell its order.
-      bool const owns_none = shape.entries.extents[shape.entries.along] == 0;
+      bool const owns_none = entries_in(fields[owned]).count() == 0;
       Flow flow{all_of(ghosts, first_ghost), all_of(owned, 0),
-                loops_of(shape_in(fields[owns_none ? ghosts : owned]).entries)};
+                loops_of(entries_in(fields[owns_none ? ghosts : owned]))};
       if (combines()) std::swap(flow.to, flow.from);
       program_.description += " [";
       for (int const index : flow.loops.order)
@@ -56,10 +55,11 @@ class IndexCompiler {
   }
 
   CopyProgram compile() && {
-    program_.sends = lay_out(outgoing_, [this](Flow& flow, IndexCopy const& list,
-                                               Entries const& packed) {
-      copy(program_.pack, flow, packed, chosen(flow.from, list.indices), list.indices.size(), {});
-    });
+    program_.sends =
+        lay_out(outgoing_, [this](Flow& flow, IndexCopy const& list, Entries const& packed) {
+          copy(program_.tables.pack, flow, packed, chosen(flow.from, list.indices),
+               list.indices.size(), {});
+        });
     program_.receives =
         lay_out(incoming_, [](Flow& flow, IndexCopy const& list, Entries const& packed) {
           flow.sources[&list] = packed;
@@ -77,9 +77,10 @@ class IndexCompiler {
         continue;
       }
       for (auto const& [list, source] : flow.sources)
-        copy(list->peer == rank_ ? program_.local : program_.unpack, flow,
+        copy(list->peer == rank_ ? program_.tables.local : program_.tables.unpack, flow,
              chosen(flow.to, list->indices), source, list->indices.size(), list->wraps);
     }
+    finish_program(program_, options_.format);
     return std::move(program_);
   }
 
@@ -99,13 +100,14 @@ class IndexCompiler {
 
   Entries all_of(int field, int first) const {
     FieldShape const& shape = shape_in(fields_[field]);
+    EntryShape const& axes = entries_in(fields_[field]);
     Entries entries{{field,
                      0,
-                     -first * shape.entries.strides[shape.entries.along],
+                     -first * axes.strides[axes.along],
                      {},
                      shape.element.bytes,
                      shape.element.bytes / shape.element.scalars}};
-    std::ranges::copy(shape.entries.strides, entries.strides.begin());
+    std::ranges::copy(axes.strides, entries.strides.begin());
     return entries;
   }
 
@@ -156,58 +158,84 @@ class IndexCompiler {
         shape.factors, [](WrapFactor const& factor) { return !factor.components.empty(); });
     std::int64_t const turns = by_plane ? std::exchange(loops.counts[1], 1) : 1;
     for (int plane = 0; plane < turns; ++plane) {
-      EntryTerm const term{from, action_for(program_, Op::assign, shape.element, to.start,
-                                            from.start, factor_after(shape, plane, wraps))};
-      append_entry_blocks(stage[flow.to.start.field / fields_per_launch], program_.indices, loops,
-                          to, {&term, 1});
+      EntryTerm const term{
+          from, action_for(program_, Op::assign, shape.element, to.start, from.start,
+                           ConstantFormula::of_wraps(shape, flow.to.start.field, plane, wraps))};
+      append_entry_blocks(stage[flow.to.start.field / fields_per_launch], program_.tables.indices,
+                          loops, to, {&term, 1});
       to.start.offset += to.strides[1];
       from.start.offset += from.strides[1];
     }
   }
 
-  /// An entry takes its terms in the order of the lists. Those that take them from the same lists
-  /// form a group of blocks, so that no atomics are needed.
+  struct SumTerm {
+    int entry;
+    int source;    ///< the number of its list
+    int position;  ///< in that
+    int entry_in_source;
+
+    auto operator<=>(SumTerm const&) const = default;
+  };
+
+  /// Entries that take their terms from the same sources, and where in each source those are.
+  struct SumGroup {
+    std::vector<int> entries;
+    std::vector<std::vector<int>> entries_in_sources;
+  };
+
+  /// An entry takes its terms in the order of the lists. Each group becomes a group of blocks, so
+  /// that no atomics are needed.
   void combine(Flow const& flow) {
     std::vector<Entries const*> sources;
-    std::vector<std::tuple<int, int, int>> terms;  // the entry, its source, and the entry there
-    for (auto const& [list, source] : flow.sources) {
-      for (int i = 0; i < std::ssize(list->indices); ++i)
-        terms.emplace_back(list->indices[i], static_cast<int>(sources.size()), i);
-      sources.push_back(&source);
-    }
-    std::ranges::sort(terms);
+    sources.reserve(flow.sources.size());
+    for (auto const& [list, source] : flow.sources) sources.push_back(&source);
 
-    std::map<std::vector<int>, std::vector<std::vector<int>>>
-        groups;  // lists: of each term, then the entries
-    std::vector<int> key;
-    for (auto first = terms.begin(); first != terms.end(); first += std::ssize(key)) {
-      key.clear();
-      for (auto term = first; term != terms.end() && std::get<0>(*term) == std::get<0>(*first);
-           ++term)
-        key.push_back(std::get<1>(*term));
-      auto& lists = groups[key];
-      lists.resize(key.size() + 1);
-      for (int t = 0; t < std::ssize(key); ++t) {
-        int const position = std::get<2>(first[t]);
-        std::span const indices = sources[key[t]]->indices;
-        lists[t].push_back(indices.empty() ? position : indices[position]);
-      }
-      lists.back().push_back(std::get<0>(*first));
-    }
-
-    for (auto const& [numbers, lists] : groups) {
-      std::vector<EntryTerm> each;
+    for (auto const& [numbers, group] : group_by_sources(terms_of(flow))) {
+      std::vector<EntryTerm> terms;
       for (std::size_t t = 0; t < numbers.size(); ++t) {
         Entries const& source = *sources[numbers[t]];
-        each.push_back({chosen(source, lists[t]),
-                        action_for(program_, op_of(options_.operation), shape_of(flow).element,
-                                   flow.to.start, source.start)});
+        terms.push_back({chosen(source, group.entries_in_sources[t]),
+                         action_for(program_, op_of(options_.operation), shape_of(flow).element,
+                                    flow.to.start, source.start)});
       }
       EntryLoops loops = flow.loops;
-      loops.counts[loops.along] = std::ssize(lists.back());
-      append_entry_blocks(program_.unpack[flow.to.start.field / fields_per_launch],
-                          program_.indices, loops, chosen(flow.to, lists.back()), each);
+      loops.counts[loops.along] = std::ssize(group.entries);
+      append_entry_blocks(program_.tables.unpack[flow.to.start.field / fields_per_launch],
+                          program_.tables.indices, loops, chosen(flow.to, group.entries), terms);
     }
+  }
+
+  /// By entry, and then in the order in which they are added.
+  static std::vector<SumTerm> terms_of(Flow const& flow) {
+    std::vector<SumTerm> terms;
+    int number = 0;
+    for (auto const& [list, source] : flow.sources) {
+      for (int i = 0; i < std::ssize(list->indices); ++i)
+        terms.push_back(
+            {list->indices[i], number, i, source.indices.empty() ? i : source.indices[i]});
+      ++number;
+    }
+    std::ranges::sort(terms);
+    return terms;
+  }
+
+  static std::map<std::vector<int>, SumGroup> group_by_sources(std::span<SumTerm const> terms) {
+    std::map<std::vector<int>, SumGroup> groups;
+    std::vector<int> sources;
+    while (!terms.empty()) {
+      int const entry = terms[0].entry;
+      sources.clear();
+      while (sources.size() < terms.size() && terms[sources.size()].entry == entry)
+        sources.push_back(terms[sources.size()].source);
+
+      SumGroup& group = groups[sources];
+      group.entries.push_back(entry);
+      group.entries_in_sources.resize(sources.size());
+      for (std::size_t t = 0; t < sources.size(); ++t)
+        group.entries_in_sources[t].push_back(terms[t].entry_in_source);
+      terms = terms.subspan(sources.size());
+    }
+    return groups;
   }
 
   int rank_;

@@ -115,7 +115,7 @@ class Nest {
     block.to_shift =
         plain ? std::min<std::uint8_t>(3, shift_of(row_bytes)) : shift_of(to_.scalar_bytes);
     block.from_shift = plain ? block.to_shift : shift_of(term.from.scalar_bytes);
-    block.follows = &term != terms_.data();
+    block.grouping = &term == terms_.data() ? Grouping::begins_shared : Grouping::continues;
     if (mirror_) {
       block.mirrored = true;
       block.mirror_to = mirror_->to;

@@ -1,17 +1,18 @@
 #include "program/message_builder.hpp"
 
+#include <selvage/core/detail/cache_line.hpp>
+
 #include <map>
 #include <utility>
 
 namespace selvage::detail {
 namespace {
 
-constexpr std::int64_t cache_line = 64;
 constexpr std::int64_t field_alignment = 16;
 
-// A part must save more in copying than one more message costs.
-constexpr std::int64_t smallest_part = 32768;
-constexpr std::size_t most_parts = 8;
+// A piece must save more in copying than one more message costs.
+constexpr std::int64_t smallest_piece = 32768;
+constexpr std::size_t most_pieces = 8;
 
 std::int64_t round_up(std::int64_t value, std::int64_t step) {
   return (value + step - 1) / step * step;
@@ -23,43 +24,20 @@ bool is_of_doubles(Element const& element) {
          (element.kind == ScalarKind::complex && bytes == 2 * sizeof(double));
 }
 
-void leave_in_place(Launches& stage, Messages& messages,
-                    std::function<bool(Message const&)> const& chosen) {
-  std::map<std::int64_t, MessagePart*> parts;
-  for (Message& message : messages.list)
-    if (chosen(message))
-      for (MessagePart& part : message.parts) parts[part.offset] = &part;
-  if (parts.empty()) return;
-
-  for (int launch = 0; launch < std::ssize(stage); ++launch) {
-    std::erase_if(stage[launch], [&](BlockCopy const& block) {
-      bool const packs = block.to_slot < 0;
-      auto const found = parts.find(packs ? block.to : block.from);
-      if (found == parts.end() || block.action.op != Op::copy ||
-          std::int64_t{block.extents[0]} << block.to_shift != found->second->bytes)
-        return false;
-      *found->second = {packs ? block.from : block.to, found->second->bytes,
-                        launch * fields_per_launch + (packs ? block.from_field : block.to_field),
-                        packs ? block.from_slot : block.to_slot};
-      return true;
-    });
-  }
-}
-
 }  // namespace
 
 MessageBuilder::MessageBuilder(std::string const& description, MessageFormat const& format)
     : format_(format) {
-  for (char const letter : description) described_.add(letter);
+  described_.add(description);
 }
 
 void MessageBuilder::begin_message(int peer) {
   end_message();
-  std::int64_t const start = round_up(messages_.buffer_bytes, cache_line);
+  std::int64_t const start = round_up(messages_.buffer_bytes, cache_line_bytes);
   messages_.list.push_back({peer, start});
   messages_.buffer_bytes = start + format_.header_bytes;
   signature_ = described_;
-  in_parts_ = true;
+  in_pieces_ = true;
 }
 
 void MessageBuilder::begin_field() {
@@ -77,9 +55,9 @@ End MessageBuilder::next_end(int field, Element const& element) const {
 }
 
 void MessageBuilder::add_piece(std::int64_t bytes, bool may_be_contiguous) {
-  auto& parts = messages_.list.back().parts;
-  in_parts_ &= may_be_contiguous && bytes >= smallest_part && parts.size() < most_parts;
-  if (in_parts_) parts.push_back({messages_.buffer_bytes, bytes});
+  auto& pieces = messages_.list.back().pieces;
+  in_pieces_ &= may_be_contiguous && bytes >= smallest_piece && pieces.size() < most_pieces;
+  if (in_pieces_) pieces.push_back({messages_.buffer_bytes, bytes});
   messages_.buffer_bytes += bytes;
   messages_.field_bytes += bytes;
 }
@@ -94,12 +72,30 @@ void MessageBuilder::end_message() {
   Message& message = messages_.list.back();
   message.bytes = messages_.buffer_bytes - message.offset;
   message.signature = signature_.add(message.bytes).value();
-  if (!in_parts_) message.parts.clear();
+  if (!in_pieces_) message.pieces.clear();
 }
 
-void leave_parts_in_place(CopyProgram& program, std::function<bool(Message const&)> const& chosen) {
-  leave_in_place(program.pack, program.sends, chosen);
-  leave_in_place(program.unpack, program.receives, chosen);
+void find_pieces_in_fields(Launches& stage, Messages& messages) {
+  std::map<std::int64_t, MessagePiece*> by_offset;
+  for (Message& message : messages.list)
+    for (MessagePiece& piece : message.pieces) by_offset[piece.offset] = &piece;
+  if (by_offset.empty()) return;
+
+  for (int launch = 0; launch < std::ssize(stage); ++launch) {
+    for (BlockCopy& block : stage[launch]) {
+      bool const packs = block.to_slot < 0;
+      auto const found = by_offset.find(packs ? block.to : block.from);
+      std::int64_t const row_bytes = std::int64_t{block.extents[0]} << block.to_shift;
+      if (found == by_offset.end() || block.action.op != Op::copy ||
+          row_bytes != found->second->bytes)
+        continue;
+      block.whole_piece = true;
+      int const first_field = launch * fields_per_launch;
+      found->second->in_field =
+          packs ? MessagePiece::InField{first_field + block.from_field, block.from_slot, block.from}
+                : MessagePiece::InField{first_field + block.to_field, block.to_slot, block.to};
+    }
+  }
 }
 
 }  // namespace selvage::detail

@@ -6,7 +6,6 @@
 #include <selvage/core/detail/hash.hpp>
 
 #include <cstdint>
-#include <functional>
 #include <string>
 
 namespace selvage::detail {
@@ -34,11 +33,11 @@ class MessageBuilder {
   Hash described_;
   Hash signature_;
   Messages messages_;
-  bool in_parts_ = false;
+  bool in_pieces_ = false;
 };
 
-/// Drops the blocks that would pack or unpack a contiguous part of a chosen message, and records
-/// where that is in its field.
-void leave_parts_in_place(CopyProgram& program, std::function<bool(Message const&)> const& chosen);
+/// Finds the blocks that copy a whole piece from or to one run of a field. It marks them, and
+/// records where that is.
+void find_pieces_in_fields(Launches& stage, Messages& messages);
 
 }  // namespace selvage::detail

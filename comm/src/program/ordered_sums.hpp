@@ -94,10 +94,8 @@ class OrderedSums {
       if (options_.format.on_host && !options_.average && points * batch.to.count <= most_uncut) {
         std::size_t const first = blocks().size();
         for (int r = 0; r < std::ssize(regions_); ++r) append(regions_[r], {&r, 1});
-        for (std::size_t each = first; each < blocks().size(); ++each) {
-          blocks()[each].follows = each > first;
-          blocks()[each].uncut = true;
-        }
+        for (std::size_t each = first; each < blocks().size(); ++each)
+          blocks()[each].grouping = each == first ? Grouping::begins_uncut : Grouping::continues;
       } else {
         pieces_.for_each(regions_, append);
       }
@@ -105,7 +103,7 @@ class OrderedSums {
   }
 
   std::vector<BlockCopy>& blocks() const {
-    return program_.unpack[ends_.to_field / fields_per_launch];
+    return program_.tables.unpack[ends_.to_field / fields_per_launch];
   }
 
   void append_piece(End const& to, Box<Dim> const& piece, Batch const& batch,
@@ -116,7 +114,7 @@ class OrderedSums {
           {moved(whole_terms_[i].from, piece.lo - regions_[i].lo), whole_terms_[i].action});
     if (options_.average)
       terms_.push_back({to, action_for(program_, Op::divide_by_constant, ends_.element(), to, to,
-                                       static_cast<double>(covering.size() + 1))});
+                                       {.scale = static_cast<double>(covering.size() + 1)})});
     PerLoop counts{1, 1, 1, 1, batch.to.count};
     for (int d = 0; d < Dim; ++d) counts[d] = piece.extent(d);
     append_blocks(blocks(), to, counts, terms_);

@@ -4,6 +4,7 @@
 #include "program/transfer_ends.hpp"
 
 #include <selvage/containers/detail/curve.hpp>
+#include <selvage/core/detail/cache_line.hpp>
 
 #include <algorithm>
 #include <list>
@@ -22,12 +23,26 @@ std::vector<int> turns_of(Layout<Dim> const& layout, int rank) {
   return turns;
 }
 
-std::string describe_field(FieldShape const& shape, std::span<Batch const> batches, int dimension) {
-  int components = 0;
-  for (Batch const& batch : batches) components += batch.to.count;
-  std::string text = concatenate(components, " x ", describe_element(shape), ' ');
-  for (int d = 0; d < dimension; ++d) text += shape.centring[d] == Centring::node ? 'n' : 'c';
-  return text + describe_factors(shape);
+/// Within one field, the components' numbers matter. Between two they pair up in order.
+std::string describe_components(std::span<Batch const> batches, bool by_number) {
+  int count = 0;
+  bool from_zero_up = true;
+  std::string numbers;
+  for (Batch const& batch : batches) {
+    for (int c = 0; c < batch.to.count; ++c, ++count) {
+      int const number = batch.to.number + c * batch.to.step;
+      from_zero_up &= number == count;
+      numbers += (count == 0 ? " (" : " ") + std::to_string(number);
+    }
+  }
+  return std::to_string(count) + (by_number && !from_zero_up ? numbers + ')' : "");
+}
+
+std::string describe_field(FieldRef const& field, int dimension) {
+  std::string text = describe_element(shape_in(field)) + ' ';
+  for (int d = 0; d < dimension; ++d)
+    text += boxes_in(field).centring[d] == Centring::node ? 'n' : 'c';
+  return text + describe_factors(shape_in(field));
 }
 
 template <int Dim>
@@ -43,8 +58,8 @@ class RegionCompiler {
           combines() ? reversed_.emplace_back(transfer.pattern->reversed()) : *transfer.pattern;
       auto const& added = transfers_.emplace_back(fields, transfer, pattern, options);
       program_.description +=
-          concatenate(" [", describe_field(shape_in(fields[transfer.to]), added.batches, Dim),
-                      transfer.description, ']');
+          concatenate(" [", describe_components(added.batches, added.is_in_place()), " x ",
+                      describe_field(fields[transfer.to], Dim), transfer.description, ']');
     }
     Pattern<Dim> const& any = transfers_[0].pattern;
     to_turns_ = turns_of(any.destination_layout(), any.rank());
@@ -55,17 +70,20 @@ class RegionCompiler {
   CopyProgram compile() && {
     program_.sends = compile_messages(Direction::send);
     program_.receives = compile_messages(Direction::receive);
-    follow_curve(program_.pack, from_turns_);
-    follow_curve(program_.unpack, to_turns_);
+    follow_curve(program_.tables.pack, from_turns_);
+    follow_curve(program_.tables.unpack, to_turns_);
     for (std::size_t t = 0; t < transfers_.size(); ++t) {
       if (combines()) {
         OrderedSums<Dim>(program_, transfers_[t], arrivals_[t], options_).append(to_turns_);
+      } else if (transfers_[t].may_overlap) {
+        compile_local_through_outbox(transfers_[t]);
       } else {
         compile_local(transfers_[t]);
       }
     }
-    for (Launches* stage : {&program_.pack, &program_.local, &program_.unpack})
+    for (Launches* stage : {&program_.tables.pack, &program_.tables.local, &program_.tables.unpack})
       for (auto& blocks : *stage) blocks.shrink_to_fit();
+    finish_program(program_, options_.format);
     return std::move(program_);
   }
 
@@ -76,7 +94,7 @@ class RegionCompiler {
   bool combines() const { return options_.operation != Operation::fill; }
 
   void assign(Launches& stage, Ends const& ends, End const& to, End const& from,
-              PerLoop const& counts, std::complex<double> factor,
+              PerLoop const& counts, ConstantFormula const& factor,
               std::optional<Mirror> mirror = {}) {
     Term const term{from, action_for(program_, Op::assign, ends.element(), to, from, factor)};
     append_blocks(stage[ends.to_field / fields_per_launch], to, counts, {&term, 1}, mirror);
@@ -114,6 +132,22 @@ class RegionCompiler {
     }
   }
 
+  /// The pack reads them, and the local copies write them, as if by one more message.
+  void compile_local_through_outbox(Ends const& ends) {
+    std::int64_t& outbox_bytes = program_.sends.buffer_bytes;
+    outbox_bytes += -outbox_bytes & (cache_line_bytes - 1);
+    int const slot = message_slot(static_cast<int>(program_.sends.list.size()));
+    for (auto const& copy : ends.pattern.local()) {
+      for (Batch const& batch : ends.batches) {
+        End const aside = ends.set_aside(outbox_bytes, slot, copy, batch);
+        PerLoop const counts = Ends::counts(copy, batch);
+        assign(program_.tables.pack, ends, aside, ends.source(copy, batch), counts, {});
+        assign(program_.tables.local, ends, ends.destination(copy, batch), aside, counts,
+               ends.factor(copy, batch));
+      }
+    }
+  }
+
   void compile_pair(Ends const& ends, Batch const& batch, RegionCopy<Dim> const& copy,
                     RegionCopy<Dim> const* opposite) {
     End const to = ends.destination(copy, batch);
@@ -128,15 +162,15 @@ class RegionCompiler {
       std::int64_t const from_gap = back_from.offset - to.offset;
       if (back_counts == counts && back_to.strides == from.strides &&
           back_from.strides == to.strides && std::in_range<int>(to_gap) &&
-          std::in_range<int>(from_gap) && ends.factor(copy, batch) == 1.0 &&
-          ends.factor(*opposite, batch) == 1.0) {
+          std::in_range<int>(from_gap) && ends.factor(copy, batch).is_one() &&
+          ends.factor(*opposite, batch).is_one()) {
         mirror = {static_cast<int>(to_gap), static_cast<int>(from_gap)};
       } else {
-        assign(program_.local, ends, back_to, back_from, back_counts,
+        assign(program_.tables.local, ends, back_to, back_from, back_counts,
                ends.factor(*opposite, batch));
       }
     }
-    assign(program_.local, ends, to, from, counts, ends.factor(copy, batch), mirror);
+    assign(program_.tables.local, ends, to, from, counts, ends.factor(copy, batch), mirror);
   }
 
   static auto messages_of(Ends const& ends, Direction direction) {
@@ -171,11 +205,11 @@ class RegionCompiler {
           direction == Direction::send ? ends.source(copy, batch) : ends.destination(copy, batch);
       End const buffer = ends.in_message(builder, copy, batch, own);
       if (direction == Direction::send) {
-        assign(program_.pack, ends, buffer, own, Ends::counts(copy, batch), 1);
+        assign(program_.tables.pack, ends, buffer, own, Ends::counts(copy, batch), {});
       } else if (combines()) {
         arrivals_[t].push_back(buffer);
       } else {
-        assign(program_.unpack, ends, own, buffer, Ends::counts(copy, batch),
+        assign(program_.tables.unpack, ends, own, buffer, Ends::counts(copy, batch),
                ends.factor(copy, batch));
       }
     }

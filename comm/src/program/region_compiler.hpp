@@ -20,6 +20,8 @@ struct Transfer {
   std::string description{};  ///< of whatever decided the pattern and may differ between fields
   /// The halo's. From them both ends can tell which regions may be contiguous.
   std::optional<Ghosts<Dim>> ghosts{};
+  /// If the two fields may share memory, all is read before anything is written.
+  bool may_overlap = false;
 };
 
 /// All the patterns are one rank's, between the same layouts.

@@ -5,7 +5,6 @@
 #include "program/region_compiler.hpp"
 
 #include <algorithm>
-#include <complex>
 #include <cstdlib>
 #include <vector>
 
@@ -20,12 +19,13 @@ class TransferEnds {
                Pattern<Dim> const& copies, CompileOptions const& options)
       : pattern(copies),
         to_field(transfer.to),
+        may_overlap(transfer.may_overlap),
         from_field_(transfer.from),
         to_(shape_in(fields[transfer.to])),
         from_(shape_in(fields[transfer.from])),
         ghosts_(transfer.ghosts) {
     batches = batches_of(options.call, fields[to_field], fields[from_field_], options.components,
-                         [&](int a, int b) { return factors_of(to_, a) == factors_of(to_, b); });
+                         [&](int a, int b) { return have_same_factors(to_, a, b); });
   }
 
   Element const& element() const { return to_.element; }
@@ -59,48 +59,80 @@ class TransferEnds {
   }
 
   /// Gives the region its place in a message. `own` is the end that this rank has.
-  ///
-  /// A region travels in the order of the source's memory. Where the two ends are alike, each can
-  /// tell that from its own strides, and otherwise it has to go by the source's type.
   End in_message(MessageBuilder& builder, RegionCopy<Dim> const& copy, Batch const& batch,
                  End const& own) const {
+    LoopOrder const order = order_in_message(copy, own);
+    PerLoop const each = counts(copy, batch);
+    End end = builder.next_end(to_field, element());
+    std::int64_t const bytes = make_dense(end, each, order);
+    sign(builder, batch, each, order);
+    builder.add_piece(bytes, may_be_contiguous(copy, each, order));
+    return end;
+  }
+
+  /// The same in the outbox's spare room, which it enlarges. `slot` stands for that.
+  End set_aside(std::int64_t& outbox_bytes, int slot, RegionCopy<Dim> const& copy,
+                Batch const& batch) const {
+    End const from = source(copy, batch);
+    End end{to_field, slot, outbox_bytes, {}, from.element_bytes, from.scalar_bytes};
+    outbox_bytes += make_dense(end, counts(copy, batch), order_in_message(copy, from));
+    return end;
+  }
+
+  ConstantFormula factor(RegionCopy<Dim> const& copy, Batch const& batch) const {
+    if (to_.factors.empty()) return {};
+    return ConstantFormula::of_wraps(to_, to_field, batch.to.number, copy.wraps.coordinates);
+  }
+
+  Pattern<Dim> const& pattern;
+  int to_field;
+  bool may_overlap;
+  std::vector<Batch> batches;
+
+ private:
+  using LoopOrder = std::array<int, component_loop + 1>;  ///< fastest first
+
+  /// A region travels in the order of the source's memory. Where the two ends are alike, each can
+  /// tell that from its own strides, and otherwise it has to go by the source's type.
+  LoopOrder order_in_message(RegionCopy<Dim> const& copy, End const& own) const {
     PerLoop keys{};
     keys.fill(max_dimension);
     if (is_in_place() && copy.source_axes == same_axes<Dim>()) {
       std::ranges::transform(own.strides, keys.begin(),
                              [](std::int64_t stride) { return std::abs(stride); });
     } else {
+      auto const& by_stride = std::get<BoxShape>(from_.storage).axis_order;
       for (int d = 0; d < Dim; ++d)
-        keys[d] =
-            std::ranges::find(from_.axis_order, copy.source_axes[d]) - from_.axis_order.begin();
+        keys[d] = std::ranges::find(by_stride, copy.source_axes[d]) - by_stride.begin();
     }
-    std::array<int, component_loop + 1> order{0, 1, 2, 3, 4};
+    LoopOrder order{0, 1, 2, 3, 4};
     std::ranges::sort(order, {}, [&](int loop) { return std::pair(keys[loop], loop); });
+    return order;
+  }
 
-    End end = builder.next_end(to_field, element());
-    PerLoop const each = counts(copy, batch);
+  /// Gives the end strides that leave no gap, and returns its bytes.
+  static std::int64_t make_dense(End& end, PerLoop const& each, LoopOrder const& order) {
     std::int64_t bytes = end.element_bytes;
     for (int const loop : order) {
       end.strides[loop] = bytes;
       bytes *= each[loop];
-      // Two fields' batches may differ between ranks, but their components are outermost.
-      bool const counted = is_in_place() || &batch == batches.data();
-      if (each[loop] > 1 && counted && (is_in_place() || loop != component_loop))
-        builder.sign(loop, each[loop]);
     }
-    builder.add_piece(bytes, may_be_contiguous(copy, each, order));
-    return end;
+    return bytes;
   }
 
-  std::complex<double> factor(RegionCopy<Dim> const& copy, Batch const& batch) const {
-    return to_.factors.empty() ? 1.0 : factor_after(to_, batch.to.number, copy.wraps.coordinates);
+  /// Adds the loops to the message's signature, so that ends with unlike index orders disagree.
+  ///
+  /// Between two fields, ranks may batch the components differently. Those are then outermost, and
+  /// so only the first batch's loops over points are signed.
+  void sign(MessageBuilder& builder, Batch const& batch, PerLoop const& each,
+            LoopOrder const& order) const {
+    bool const signs_points = is_in_place() || &batch == batches.data();
+    bool const signs_components = is_in_place();
+    for (int const loop : order)
+      if (each[loop] > 1 && (loop == component_loop ? signs_components : signs_points))
+        builder.sign(loop, each[loop]);
   }
 
-  Pattern<Dim> const& pattern;
-  int to_field;
-  std::vector<Batch> batches;
-
- private:
   /// Whether all its loops but the last run right across the source box and its ghosts.
   bool may_be_contiguous(RegionCopy<Dim> const& copy, PerLoop const& each,
                          std::span<int const> order) const {

@@ -1,90 +1,56 @@
 #pragma once
 
-#include <selvage/comm/buffers.hpp>
-#include <selvage/comm/detail/engine/pack_engine.hpp>
-#include <selvage/comm/detail/transport/transport.hpp>
+#include "program/copy_program.hpp"
+#include "runtime/parcel_list.hpp"
+#include "transport/transport.hpp"
 
-#include <array>
+#include <selvage/comm/detail/engine/pack_engine.hpp>
+
 #include <memory>
-#include <span>
-#include <string>
+#include <optional>
 #include <vector>
 
 namespace selvage::detail {
 
-/// What an exchange object settles when it is built.
-struct Link {
-  std::shared_ptr<MessageTag const> tag;
-  std::shared_ptr<Mailboxes> mailboxes;  ///< null if it uses no shared memory
-  BufferChoice buffers;
-  double patience;  ///< SELVAGE_CHECK, in seconds, or 0
-
-  bool shares(Message const& message) const {
-    return mailboxes && can_carry(*mailboxes, message.peer, message.bytes);
-  }
-};
-
-/// Carries one exchange at a time through pack, transport and unpack.
-///
-/// A message's header has its signature and, when checking, the description that goes with it.
-class Channel {
+/// Takes one exchange at a time through pack, transport and unpack. After any step throws it is
+/// ready for another.
+class Channel final : ParcelBuffers {
  public:
+  /// What the channels of one plan share.
   struct Terms {
-    Link link;
-    Messages sends;
-    Messages receives;
-    std::string description;
-    bool on_host;
+    std::shared_ptr<Connection> connection;
+    CopyProgram program;  ///< less its tables, which the engines have
+    BufferKind buffers;
   };
 
-  Channel(std::unique_ptr<PackEngine> engine, std::shared_ptr<Terms const> terms);
+  /// The terms outlive it.
+  Channel(Terms const& terms, std::unique_ptr<PackEngine> engine);
 
-  static std::int64_t header_bytes(double patience);
-
-  /// A channel for a further exchange of the same fields, while this one is busy.
-  std::shared_ptr<Channel> twin(void const* exec) const;
-
-  bool busy() const { return busy_; }
   PackEngine const& engine() const { return *engine_; }
 
-  void start(void const* exec, std::span<FieldRef const> fields);
+  void start(Turn turn, void const* exec, ExchangeArguments const& arguments);
   bool test();
   void finish();
 
  private:
-  /// Each has a transport. Parts come last, so that a wrong header is seen before waiting for them.
-  enum Way : std::uint8_t { by_message, by_shared_memory, in_parts, ways };
+  std::byte* outbox() const override { return engine_->outbox(); }
+  std::byte* inbox() const override { return engine_->inbox(); }
+  std::shared_ptr<void> give_up_outbox() override { return engine_->give_up_outbox(); }
 
-  /// The messages of one direction, as parcels.
-  struct Traffic {
-    Traffic(Link const& link, Messages const& all, std::byte* own_buffer, std::size_t header);
+  void update_constants(ExchangeArguments const& arguments, std::uint64_t digest);
+  MessagePlace const* places_of(ParcelList& list, std::byte const* buffer) const;
+  /// For a handler: ends the exchange, and names its fields in an Error.
+  [[noreturn]] void end_and_rethrow();
 
-    /// Points the parts that are not packed at this exchange's fields.
-    void aim_at(std::span<FieldRef const> fields);
-    /// Sets `shifts` to where the shared parcels now are.
-    std::intptr_t const* locate();
-
-    std::span<Message const> messages;
-    std::byte* buffer;
-    std::array<std::vector<Parcel>, ways> parcels;
-    std::vector<int> shared;  ///< the message of each shared parcel
-    std::vector<MessagePart const*> parts;
-    std::vector<std::intptr_t> shifts;
-  };
-
-  std::size_t room_for_text() const;
-  void wait_for(Way way);
-  void receive();
-  void check_header(std::size_t number);
-
+  Terms const& terms_;
   std::unique_ptr<PackEngine> engine_;
-  std::shared_ptr<Terms const> terms_;
-  std::vector<std::byte> header_;
-  Traffic out_;
-  Traffic in_;
+  ParcelList sends_;
+  ParcelList receives_;
   std::vector<FieldRef> fields_;
-  std::array<std::unique_ptr<Transport>, ways> transports_;  // go first, while the rest is there
-  bool busy_ = false;
+  std::vector<Constant> constants_;
+  std::optional<std::uint64_t> digest_of_constants_;
+  std::unique_ptr<Transport>
+      transport_;  // null with no peer; it goes first, while the rest is there
 };
 
 }  // namespace selvage::detail

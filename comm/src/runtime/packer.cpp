@@ -1,3 +1,5 @@
+#include "program/copy_program.hpp"
+
 #include <selvage/comm/packer.hpp>
 
 #include <utility>
@@ -15,12 +17,17 @@ BufferLayout layout_of(detail::Messages const& messages) {
 
 }  // namespace
 
-Packer::Packer(detail::ExecRef exec, std::span<FieldRef const> fields, detail::CopyProgram program)
+Packer::Packer(detail::ExecRef exec, std::span<FieldRef const> fields,
+               detail::CopyProgram&& program)
     : factory_(exec.factory),
       fields_(fields.begin(), fields.end()),
       sends_(layout_of(program.sends)),
       receives_(layout_of(program.receives)),
-      engine_(exec.factory->make_engine(exec.instance, std::move(program))) {}
+      engine_(exec.factory->make_engine(exec.instance, std::move(program.tables))) {
+  std::vector<detail::Constant> constants;
+  program.constants.evaluate({fields}, constants);
+  engine_.get()->set_constants(constants);
+}
 
 detail::PackEngine& Packer::engine(detail::ExecRef exec, std::span<std::byte const> buffer,
                                    BufferLayout const& layout) const {

@@ -1,70 +1,57 @@
 #pragma once
 
-#include "program/compile_options.hpp"
-#include "runtime/channel.hpp"
+#include "runtime/field_intake.hpp"
+#include "runtime/plan.hpp"
+#include "runtime/recent_cache.hpp"
 
-#include <selvage/comm/exchange_cost.hpp>
-#include <selvage/comm/packer.hpp>
-#include <selvage/comm/pending_exchange.hpp>
+#include <selvage/core/detail/hash.hpp>
 
 #include <algorithm>
-#include <array>
-#include <functional>
 #include <memory>
-#include <span>
-#include <string>
 #include <vector>
 
 namespace selvage::detail {
 
-/// The position of `value` in `known`, to which it is added if need be. Jobs hold those.
-template <class Values>
-int intern(Values& known, typename Values::value_type const& value) {
-  auto const position = std::ranges::find(known, value) - known.begin();
-  if (position == std::ssize(known)) known.push_back(value);
-  return static_cast<int>(position);
-}
-
-/// What all exchange objects share: a message tag, and a plan for each job and list of fields seen
-/// so far.
+/// An exchange object's recent plans. A `Job` is whatever, besides the fields' shapes, tells them
+/// apart. It has `==` and `add_to(Hash&)`.
+///
+/// Nothing in a plan is agreed with other ranks, so each may drop its plans when it likes.
+template <class Job>
 class PlanCache {
  public:
-  using Fields = std::span<FieldRef const>;
+  /// `compile(format)` checks fields that have no plan yet, and returns their program.
+  template <class Compile>
+  Plan const& find_or_compile(Link const& link, ExecRef exec, Job const& job, Fields fields,
+                              Compile const& compile) {
+    Hash hash;
+    job.add_to(hash);
+    for (FieldRef const& field : fields) hash.add(FieldAccess::info(field)->hash);
 
-  /// Whatever its object needs to tell apart the things that it does.
-  using Job = std::array<int, 3>;
-
-  /// Checks fields that have no plan yet, and compiles their program.
-  using Planner = std::function<CopyProgram(Job const&, Fields, MessageFormat const&)>;
-
-  /// Collective: the ranks must agree on `description` and the options. `call` is how errors begin.
-  PlanCache(Communicator const& comm, char const* call, std::string const& description,
-            MessageOptions const& options, Planner planner);
-
-  Communicator const& communicator() const { return link_.tag->communicator(); }
-  BufferChoice const& buffers() const { return link_.buffers; }
-
-  PendingExchange start(ExecRef exec, Job const& job, Fields fields);
-  ExchangeCost prepare(ExecRef exec, Job const& job, Fields fields);
-  Packer packer(ExecRef exec, Job const& job, Fields fields) const;
+    auto const is_like = [](std::shared_ptr<FieldInfo const> const& known, FieldRef const& field) {
+      auto const& given = FieldAccess::info(field);
+      return known == given || can_share_plans(known->shape, given->shape);
+    };
+    auto const matches = [&](Entry const& entry) {
+      return entry.factory == exec.factory && entry.job == job &&
+             std::ranges::equal(entry.fields, fields, is_like);
+    };
+    auto const make = [&] {
+      Entry entry{exec.factory, job, {}, Plan(link, exec, compile(link.format_on(exec)))};
+      for (FieldRef const& field : fields) entry.fields.push_back(FieldAccess::info(field));
+      return entry;
+    };
+    return entries_.find_or_add(hash.value(), matches, make).plan;
+  }
 
  private:
-  struct Plan {
+  struct Entry {
     EngineFactory const* factory;
     Job job;
     std::vector<std::shared_ptr<FieldInfo const>> fields;
-    ExchangeCost cost;
-    std::vector<UntilFinalize<Channel>> channels;
+    Plan plan;
   };
 
-  void check_usable(ExecRef exec, Fields fields) const;
-  Plan& plan_for(ExecRef exec, Job const& job, Fields fields);
-
-  char const* call_;
-  bool as_floats_;
-  Link link_{};
-  Planner planner_;
-  std::vector<Plan> plans_;
+  RecentCache<Entry> entries_;
 };
 
 }  // namespace selvage::detail

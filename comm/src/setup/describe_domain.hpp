@@ -27,6 +27,11 @@ std::string describe_layout(Layout<Dim> const& layout) {
 }
 
 template <int Dim>
+std::int64_t cells_a_rank(Layout<Dim> const& layout) {
+  return layout.cells() / layout.ranks();
+}
+
+template <int Dim>
 void check_ranks(char const* call, Layout<Dim> const& layout, Communicator const& comm) {
   if (layout.ranks() != comm.size())
     fail(call, ": the layout is for ", layout.ranks(), " ranks, but the communicator has ",

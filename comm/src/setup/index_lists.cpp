@@ -2,8 +2,8 @@
 
 #include "setup/sparse_all_to_all.hpp"
 
-#include <selvage/comm/detail/setup/collective.hpp>
 #include <selvage/core/detail/hash.hpp>
+#include <selvage/core/error.hpp>
 
 #include <limits>
 #include <map>
@@ -119,19 +119,16 @@ void check_ghosts_are_apart(IndexPattern const& pattern, std::size_t size) {
 std::vector<RemoteIndex> find_owners(Communicator const& comm, std::span<std::int64_t const> owned,
                                      std::span<std::int64_t const> wanted) {
   std::vector<Mention> mentions;
-  on_all_or_none(comm, [&] {
-    check_entry_count(comm, owned.size(), wanted.size());
-    mentions.reserve(owned.size() + wanted.size());
-    for (int const wants : {0, 1}) {
-      int position = 0;
-      for (std::int64_t const id : wants == 0 ? owned : wanted)
-        mentions.push_back({id, static_cast<int>(Hash().add(id, 0).value() % comm.size()), wants,
-                            comm.rank(), position++});
-    }
-  });
+  check_entry_count(comm, owned.size(), wanted.size());
+  mentions.reserve(owned.size() + wanted.size());
+  for (int const wants : {0, 1}) {
+    int position = 0;
+    for (std::int64_t const id : wants == 0 ? owned : wanted)
+      mentions.push_back({id, static_cast<int>(Hash().add(id, 0).value() % comm.size()), wants,
+                          comm.rank(), position++});
+  }
   mentions = sparse_all_to_all(comm, std::move(mentions));
-  std::vector<Reply> replies;
-  on_all_or_none(comm, [&] { replies = replies_to(std::move(mentions)); });
+  std::vector<Reply> replies = replies_to(std::move(mentions));
 
   std::vector<RemoteIndex> entries(wanted.size());
   for (Reply const& reply : sparse_all_to_all(comm, std::move(replies)))
@@ -146,45 +143,39 @@ IndexPattern ask_owners(Communicator const& comm, std::size_t owned,
   };
   std::vector<Request> requests;
   ListMaker receives;
-  on_all_or_none(comm, [&] {
-    check_entry_count(comm, owned, wanted.size());
-    if (!layers.empty() && layers.size() != wanted.size())
-      refuse_lists("rank ", comm.rank(), " wants ", wanted.size(), " entries, but .layers has ",
-                   layers.size());
-    for (int position = 0; position < std::ssize(wanted); ++position) {
-      auto const [owner, index] = wanted[position];
-      int const layer = layers.empty() ? 0 : layers[position];
-      check_peer(comm, owner, layer);
-      requests.push_back({owner, comm.rank(), position, layer, index});
-      receives.list(owner, layer).push_back(static_cast<int>(owned) + position);
-    }
-  });
+  check_entry_count(comm, owned, wanted.size());
+  if (!layers.empty() && layers.size() != wanted.size())
+    refuse_lists("rank ", comm.rank(), " wants ", wanted.size(), " entries, but .layers has ",
+                 layers.size());
+  for (int position = 0; position < std::ssize(wanted); ++position) {
+    auto const [owner, index] = wanted[position];
+    int const layer = layers.empty() ? 0 : layers[position];
+    check_peer(comm, owner, layer);
+    requests.push_back({owner, comm.rank(), position, layer, index});
+    receives.list(owner, layer).push_back(static_cast<int>(owned) + position);
+  }
 
   requests = sparse_all_to_all(comm, std::move(requests));
   std::ranges::sort(requests, {}, [](Request const& request) {
     return std::pair(request.rank, request.position);
   });
   ListMaker sends;
-  on_all_or_none(comm, [&] {
-    for (Request const& request : requests) {
-      if (request.index < 0 || std::cmp_greater_equal(request.index, owned))
-        refuse_lists("rank ", request.rank, " wants index ", request.index, " of rank ",
-                     comm.rank(), ", which owns ", owned, " entries");
-      sends.list(request.rank, request.layer).push_back(request.index);
-    }
-  });
+  for (Request const& request : requests) {
+    if (request.index < 0 || std::cmp_greater_equal(request.index, owned))
+      refuse_lists("rank ", request.rank, " wants index ", request.index, " of rank ", comm.rank(),
+                   ", which owns ", owned, " entries");
+    sends.list(request.rank, request.layer).push_back(request.index);
+  }
   return {comm.rank(), std::move(sends).finish(), std::move(receives).finish()};
 }
 
 IndexPattern match_lists(Communicator const& comm, std::size_t size, std::vector<IndexList> sends,
                          std::vector<IndexList> receives) {
   IndexPattern pattern{comm.rank()};
-  on_all_or_none(comm, [&] {
-    check_entry_count(comm, size, 0);
-    pattern.sends = checked_lists(comm, size, std::move(sends));
-    pattern.receives = checked_lists(comm, size, std::move(receives));
-    check_ghosts_are_apart(pattern, size);
-  });
+  check_entry_count(comm, size, 0);
+  pattern.sends = checked_lists(comm, size, std::move(sends));
+  pattern.receives = checked_lists(comm, size, std::move(receives));
+  check_ghosts_are_apart(pattern, size);
 
   struct Notice {
     int to, rank, layer, count;
@@ -198,12 +189,10 @@ IndexPattern match_lists(Communicator const& comm, std::size_t size, std::vector
     counts[{notice.rank, notice.layer}].first = notice.count;
   for (IndexCopy const& copy : pattern.receives)
     counts[{copy.peer, copy.part}].second = copy.indices.size();
-  on_all_or_none(comm, [&] {
-    for (auto const& [from, count] : counts)
-      if (count.first != count.second)
-        refuse_lists("rank ", from.first, " sends ", count.first, " entries of layer ", from.second,
-                     " to rank ", comm.rank(), ", which receives ", count.second);
-  });
+  for (auto const& [from, count] : counts)
+    if (count.first != count.second)
+      refuse_lists("rank ", from.first, " sends ", count.first, " entries of layer ", from.second,
+                   " to rank ", comm.rank(), ", which receives ", count.second);
   return pattern;
 }
 

@@ -1,10 +1,15 @@
 #pragma once
 
-// From what each rank knows of its ghosts to lists on both ends. All of it is collective.
+// From what each rank knows of its ghosts to lists on both ends. All of it is collective, within
+// `on_all_or_none`.
 
-#include "program/index_compiler.hpp"
+#include "pattern/index_pattern.hpp"
 
-#include <selvage/comm/index_halo.hpp>
+#include <selvage/comm/communicator.hpp>
+#include <selvage/comm/index_list.hpp>
+
+#include <span>
+#include <vector>
 
 namespace selvage::detail {
 

@@ -1,8 +1,10 @@
+#include <selvage/comm/detail/transport/all_or_none.hpp>
 #include <selvage/comm/devices.hpp>
 #include <selvage/core/detail/hash.hpp>
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace selvage {
 
@@ -14,9 +16,11 @@ Kokkos::InitializationSettings choose_device(Communicator const& comm,
 // By address, since a launcher that shows each rank one device makes every number 0.
 DeviceUse device_use(Communicator const& comm, DeviceInfo const& device) {
   detail::Hash hash;
-  for (char const letter : device.address) hash.add(letter);
-  Communicator const node = comm.on_this_node();
-  auto const addresses = node.all_gather(std::array{hash.value()});
+  hash.add(device.address);
+  auto const [node, addresses] = detail::on_all_or_none(comm, [&] {
+    Communicator const ranks = comm.on_this_node();
+    return std::pair(ranks, ranks.all_gather(std::array{hash.value()}));
+  });
   bool const is_first =
       std::ranges::find(addresses, hash.value()) - addresses.begin() == node.rank();
   return {node.rank(), node.size(), comm.sum(is_first ? 1 : 0),

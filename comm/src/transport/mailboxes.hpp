@@ -1,28 +1,44 @@
 #pragma once
 
+#include "transport/free_extents.hpp"
 #include "transport/node_memory.hpp"
+#include "transport/queue.hpp"
+#include "transport/shared_buffers.hpp"
 
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <map>
 #include <mutex>
 #include <span>
 #include <vector>
 
 namespace selvage::detail {
 
-/// Messages between the members of a NodeMemory, which pair up by tag and order as MPI's do.
+/// Letters between the members of a NodeMemory. Those to one *address* are read in the order in
+/// which they were sent. No call here waits, and none needs MPI.
 ///
-/// A sender packs into a shared buffer, and fills in the note that the receiver is
-/// watching. That names the buffer and the note to watch next. The receiver marks it when it has
-/// read the buffer. No call here waits, so a rank may have any number of exchanges in flight.
+/// The notes from one member to another form a chain in the sender's front. The receiver watches
+/// the blank note at its end:
 ///
-/// A receiver that replies with a message of like size keeps the buffer for its next one. The lines
-/// are then in its own cache, which halves the traffic between the two cores.
+///     sender's front   ┌ read ┐  next  ┌ sent ┐  next  ┌ blank ┐ ◄── watched
+///                      └──┬───┘ ─────► └──┬───┘ ─────► └───────┘
+///     any room          buffer          buffer (or a part of the sender's overflow)
 ///
-/// A sender whose slice is full takes a buffer from the heap, and sends that with MPI.
+///     a note's state   blank ──send──► sent ──release──► read or kept ──take_back──► blank
+///     written by              sender          receiver                   sender
+///
+/// Invariants:
+/// 1. Each change of state is a release, and the load that sees it an acquire. Nothing else orders
+///    the accesses to a note or its buffer.
+/// 2. A buffer has one holder: its sender until `sent`, its receiver until `read`, and then its
+///    sender again. With `kept` the receiver stays the holder, and packs its reply there. The lines
+///    are then in its own cache, which halves the traffic between the two cores.
+/// 3. The note that `next` names is blank before the one that names it is sent. A note is reused
+///    only after it is marked, by when its receiver has read its `next`.
+/// 4. Every note that is sent and seen is marked once: by `release`, or at once if nobody is at its
+///    address or waiting for it any more.
+/// 5. A letter that has been sent needs nothing more of its sender, who may even have ended.
 class Mailboxes {
  public:
   enum class State : std::uint8_t { blank, sent, read, kept };
@@ -30,61 +46,75 @@ class Mailboxes {
   /// Processors fetch cache lines in pairs.
   struct alignas(128) Note {
     std::atomic<State> state;
-    int tag;
     int next;
-    std::int64_t offset;  ///< in the mapping, or -1 for a message that comes by MPI
+    std::uint64_t address;
+    std::int64_t offset;  ///< in the file
     std::int64_t bytes;
   };
 
-  /// As many as MPI is sure to have tags, since a note's number is its message's tag.
   static constexpr int notes = 32768;
-  /// The start of a slice has its notes, and a counter for each member.
-  static constexpr std::size_t fixed_bytes = (notes + 1024) * sizeof(Note);
 
-  static unsigned size_class_of(std::size_t bytes);
+  /// What a sender holds from `claim` to `send`.
+  struct Letter {
+    int member = 0;
+    int next_note = -1;
+    std::int64_t offset = 0;
+    std::int64_t bytes = 0;
+    std::byte* data = nullptr;  ///< where to write it, or null if the rooms are full
+  };
 
-  struct Buffer {
-    std::byte* data = nullptr;
-    unsigned size_class = 0;
-    bool shared = true;
+  struct Arrival;
+
+  /// The letters from one member to one address.
+  struct Slot {
+    std::uint64_t address;
+    int member;
+    Queue<Note*> early{};
+    Queue<Arrival*> expected{};  ///< null for one that was given up on
   };
 
   /// It stays in place from `expect` to `release`.
   struct Arrival {
-    int member;
-    int tag;
+    Slot* slot = nullptr;
     bool may_keep = false;
     Note* note = nullptr;
-    std::byte* data = nullptr;  ///< where the message is, once it is here
-    MPI_Request request = MPI_REQUEST_NULL;
   };
 
-  explicit Mailboxes(std::unique_ptr<NodeMemory> memory);
-  Mailboxes(Mailboxes const&) = delete;
-  Mailboxes& operator=(Mailboxes const&) = delete;
-  ~Mailboxes();
+  /// Unless `threads_at_once`, `lock` does nothing.
+  Mailboxes(NodeMemory memory, bool threads_at_once);
 
-  NodeMemory const& memory() const { return *memory_; }
+  NodeMemory const& memory() const { return memory_; }
+  /// A quarter of the room, so that two exchanges can each have two buffers.
+  std::int64_t longest_letter() const { return memory_.room_bytes / 4; }
 
-  /// To be held during the calls below. It locks only if MPI lets threads call at the same time.
+  /// To be held during the calls below.
   std::unique_lock<std::mutex> lock();
 
-  Buffer claim(int member, std::size_t bytes);
-  void send(int member, int tag, Buffer const& buffer, std::size_t bytes);
-  /// Whether to hold back `end_send`, lest buffers pile up. MPI too may make a send wait until its
-  /// receive has begun, so this adds no new way to deadlock.
-  bool is_far_behind(int member) const;
+  /// Letters to an address that is not open are dropped. No address is opened twice.
+  void open(std::uint64_t address);
+  void close(std::uint64_t address);
+  Slot& slot(std::uint64_t address, int member);
+
+  Letter claim(int member, std::int64_t bytes);
+  void unclaim(Letter const& letter);
+  /// `contents` are copied, unless they are the letter's own `data`.
+  void send(std::uint64_t address, Letter const& letter, std::byte const* contents);
+  /// Whether to hold back `end_send`, since unread letters take half the room or half the notes.
+  /// It is never so once the member expects the letter, so this adds no deadlock that MPI lacks.
+  bool is_too_far_ahead_of(int member);
   void end_send(int member) { ++peers_[member].ended_sends; }
 
   void expect(Arrival& arrival);
-  /// `room` takes a message that comes by MPI.
-  bool has_arrived(Arrival& arrival, std::span<std::byte> room);
+  bool has_arrived(Arrival& arrival);
+  /// Where the letter is. If it overflowed, as much as fits is first copied to `room`.
+  std::byte* contents_of(Arrival const& arrival, std::span<std::byte> room) const;
   void release(Arrival& arrival);
 
  private:
   struct Sent {
     int note;
-    Buffer buffer;
+    std::int64_t offset;
+    std::int64_t bytes;
   };
 
   struct Peer {
@@ -92,26 +122,35 @@ class Mailboxes {
     int next_to_receive = 0;
     std::uint64_t ended_sends = 0;
     std::uint64_t begun_receives = 0;
-    std::vector<Sent> sent;
-    std::vector<Arrival*> expected;
-    std::vector<Note*> unexpected;
+    std::vector<Sent> unread;
+    std::size_t claims_since_scan = 0;
   };
 
-  Note* notes_of(int member) const { return reinterpret_cast<Note*>(memory_->slice(member)); }
+  Note* notes_of(int member) const { return memory_.at<Note>(memory_.front_of(member)); }
   std::atomic<std::uint64_t>& begun_receives(int receiver, int sender) const;
-  bool take_shared(Buffer& buffer);
-  int take_note();
-  /// `all_but` leaves the newest alone, which the peer may be about to mark.
-  void take_back_read(Peer& peer, int all_but = 0);
-  bool read_note(int member);
+  bool is_overflow(std::int64_t offset) const { return offset >= memory_.mapped_bytes(); }
+  std::int64_t size_of(std::int64_t offset, std::int64_t bytes) const;
+  bool is_half_full() const;
 
-  std::unique_ptr<NodeMemory> memory_;
-  int own_;
+  int take_note();
+  std::int64_t take_buffer(Peer& peer, std::int64_t bytes);
+  void give_back(std::int64_t offset, std::int64_t bytes);
+  /// `all_but` leaves the newest alone, which the peer may be about to mark.
+  void take_back(Peer& peer, std::size_t all_but = 0);
+  void take_back_if_worth_it(Peer& peer, std::size_t all_but = 0);
+
+  bool read_note(Slot& likely);
+  void count_receive(int member);
+  void mark(Note& note, State fate) const;
+
+  NodeMemory memory_;
+  SharedBuffers buffers_;
+  FreeExtents overflow_;
   std::vector<Peer> peers_;
+  std::map<std::uint64_t, std::map<int, Slot>> slots_;  // by open address, and then by member
   std::vector<int> free_notes_;
   int used_notes_;
-  std::array<std::vector<std::byte*>, 32> free_buffers_;  // by size class
-  std::size_t used_bytes_ = fixed_bytes;
+  std::int64_t unread_bytes_ = 0;
   bool threads_at_once_;
   std::mutex mutex_;
 };

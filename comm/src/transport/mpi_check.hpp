@@ -32,21 +32,17 @@ inline void require_mpi(char const* call) {
   if (!mpi_is_running()) fail(call, ": only allowed between MPI_Init and MPI_Finalize");
 }
 
-/// What every transport says of a message of the wrong length.
-[[noreturn]] inline void fail_on_length(Communicator const& comm, int peer, bool longer) {
-  fail("selvage: rank ", peer, " sent ", longer ? "more" : "less", " than rank ", comm.rank(),
-       " expected; all ranks must pass like fields, in the same order");
-}
-
-/// Adds a peer to the list in an error about waiting too long.
-inline void add_late_peer(std::string& late, int peer, bool receiving) {
-  late += concatenate(late.empty() ? "" : ", and", receiving ? " to receive from" : " to send to",
-                      " rank ", peer);
-}
-
-[[noreturn]] inline void fail_on_waiting(Communicator const& comm, double seconds,
-                                         std::string const& late) {
-  fail("selvage: rank ", comm.rank(), " has waited ", seconds, " s", late);
+/// Has MPI_Finalize call `step` while MPI still works. Later steps run first.
+inline void at_mpi_finalize(void (*step)()) {
+  // MPI_Finalize starts by deleting the attributes of MPI_COMM_SELF.
+  auto const on_delete = [](MPI_Comm, int, void* attribute, void*) {
+    reinterpret_cast<void (*)()>(attribute)();
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, reinterpret_cast<void*>(step));
+  MPI_Comm_free_keyval(&key);
 }
 
 }  // namespace selvage::detail

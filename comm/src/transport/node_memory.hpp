@@ -1,51 +1,54 @@
 #pragma once
 
+#include "transport/shared_file.hpp"
+
 #include <selvage/comm/communicator.hpp>
 
-#include <cstddef>
+#include <algorithm>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace selvage::detail {
 
-/// One mapping, with a slice for each of some ranks on a node. They are its *members*.
+/// One file, shared out among some ranks on a node. They are its *members*.
 ///
-/// It has no name in any file system, so it ends with the last process that maps it, however that
-/// ends. It starts as zeros, and takes memory only where it is touched.
-class NodeMemory {
- public:
-  /// Collective. Null for a rank that is alone, and for all members if any cannot map it.
-  /// A slice has `extra_bytes` on top of SELVAGE_SHARED_MIB.
-  static std::unique_ptr<NodeMemory> open(Communicator const& comm, std::size_t extra_bytes);
+///     │◄──────────────── mapped ────────────────►│
+///     │ front 0 │ room 0 │ front 1 │ room 1 │ …  │ overflow 0 │ overflow 1 │ …
+struct NodeMemory {
+  /// Collective, within `on_all_or_none`. Nothing for a rank that is alone, and for all members if
+  /// any cannot map it.
+  static std::optional<NodeMemory> open(Communicator const& comm);
 
-  NodeMemory() = default;
-  NodeMemory(NodeMemory const&) = delete;
-  NodeMemory& operator=(NodeMemory const&) = delete;
-  ~NodeMemory();
+  static constexpr int most_members = 1024;
+  static constexpr std::int64_t front_bytes = std::int64_t{4352} << 10U;
 
-  /// The members, in the order of their ranks.
-  MPI_Comm group() const { return group_; }
-  int members() const { return static_cast<int>(ranks_.size()); }
-  int own_member() const { return own_; }
+  std::shared_ptr<SharedFile const> file;
+  std::vector<int> ranks;  ///< of the members, rising
+  int own_member = 0;
+  std::int64_t room_bytes = 0;
+  std::int64_t overflow_bytes = 0;
+
+  int members() const { return static_cast<int>(ranks.size()); }
+
   /// -1 for a rank that is none.
-  int member_of(int rank) const;
+  int member_of(int rank) const {
+    auto const found = std::ranges::lower_bound(ranks, rank);
+    return found != ranks.end() && *found == rank ? static_cast<int>(found - ranks.begin()) : -1;
+  }
 
-  std::byte* slice(int member) const { return base_ + member * slice_bytes_; }
-  std::size_t slice_bytes() const { return slice_bytes_; }
+  // Offsets in the file.
+  std::int64_t front_of(int member) const { return member * (front_bytes + room_bytes); }
+  std::int64_t room_of(int member) const { return front_of(member) + front_bytes; }
+  std::int64_t mapped_bytes() const { return front_of(members()); }
+  std::int64_t overflow_of(int member) const { return mapped_bytes() + member * overflow_bytes; }
+  int owner_of(std::int64_t mapped) const { return static_cast<int>(mapped / front_of(1)); }
 
-  /// Takes the pages of a part now. False if there are none, when touching it would end the
-  /// process.
-  static bool commit(std::byte* data, std::size_t bytes);
-
- private:
-  void join_group(Communicator const& comm, int most_members);
-  bool map_together();
-
-  MPI_Comm group_ = MPI_COMM_NULL;
-  std::vector<int> ranks_;
-  int own_ = 0;
-  std::byte* base_ = nullptr;
-  std::size_t slice_bytes_ = 0;
+  template <class T>
+  T* at(std::int64_t mapped) const {
+    return reinterpret_cast<T*>(file->mapping() + mapped);
+  }
 };
 
 }  // namespace selvage::detail

@@ -1,12 +1,16 @@
 // The communicator and the transport of a build without MPI.
 
+#include "transport/swap_bytes.hpp"
+#include "transport/transport.hpp"
+
 #include <selvage/comm/communicator.hpp>
+#include <selvage/comm/detail/transport/all_or_none.hpp>
 #include <selvage/comm/detail/transport/mpi_support.hpp>
-#include <selvage/comm/detail/transport/transport.hpp>
 #include <selvage/core/error.hpp>
 
 #include <algorithm>
 #include <limits>
+#include <new>
 
 namespace selvage {
 
@@ -25,41 +29,53 @@ template double Communicator::all_reduce(double, detail::Reduction) const;
 template std::int64_t Communicator::all_reduce(std::int64_t, detail::Reduction) const;
 template std::uint64_t Communicator::all_reduce(std::uint64_t, detail::Reduction) const;
 
-std::vector<int> Communicator::gather_counts(std::size_t count) const {
+void Communicator::gather_bytes(void const* own, std::size_t count, std::size_t element_bytes,
+                                detail::FunctionRef<void*(std::size_t)> make_room) const {
   if (count > std::numeric_limits<int>::max())
     detail::fail("selvage::Communicator::all_gather: ", count, " values; the limit is 2^31 - 1");
-  return std::vector<int>(size_, static_cast<int>(count));
-}
-
-void Communicator::gather_bytes(void const* own, std::size_t element_bytes,
-                                std::span<int const> counts, void* all) const {
-  std::copy_n(static_cast<std::byte const*>(own), counts[rank_] * element_bytes,
-              static_cast<std::byte*>(all));
+  std::copy_n(static_cast<std::byte const*>(own), count * element_bytes,
+              static_cast<std::byte*>(make_room(count)));
 }
 
 namespace detail {
+namespace {
+
+[[noreturn]] void refuse_peers() {
+  fail("selvage: a build without MPI has no other rank to exchange with");
+}
+
+class NoConnection final : public Connection {
+ public:
+  std::int64_t header_bytes() const override { return 0; }
+  std::int64_t guard_bytes(std::span<Parcel const> /*receives*/) const override { return 0; }
+  bool is_broken() const override { return false; }
+  std::unique_ptr<Transport> make_transport(Route const& /*route*/) override { refuse_peers(); }
+};
+
+}  // namespace
 
 Answer mpi_reads_device_memory() { return Answer::unknown; }
 
-MessageTag::MessageTag(Communicator const& comm) : comm_(comm) {}
-
-MessageTag::~MessageTag() = default;
-
-std::unique_ptr<Transport> make_transport(Route const& route) {
-  if (!route.sends.empty() || !route.receives.empty())
-    fail("selvage: a build without MPI has no other rank to exchange with");
-  return nullptr;
+void run_on_all_or_none(Communicator const& /*comm*/, FunctionRef<void()> steps) {
+  try {
+    steps();
+  } catch (Error const&) {
+    throw;
+  } catch (std::bad_alloc const&) {
+    fail("selvage: out of memory on rank 0");
+  } catch (std::exception const& error) {
+    fail(error.what(), " (on rank 0)");
+  }
 }
 
-std::shared_ptr<Mailboxes> mailboxes_of(Communicator const& /*comm*/) { return nullptr; }
-
-bool can_carry(Mailboxes const& /*mailboxes*/, int /*peer*/, std::int64_t /*bytes*/) {
-  return false;
+void swap_bytes(Communicator const& /*comm*/, std::span<PeerBytes const> /*sends*/,
+                std::span<PeerBytes const> /*receives*/) {
+  refuse_peers();
 }
 
-std::unique_ptr<Transport> make_transport(Route const& route,
-                                          std::shared_ptr<Mailboxes> const& /*mailboxes*/) {
-  return make_transport(route);
+std::shared_ptr<Connection> Connection::open(Communicator const& /*comm*/,
+                                             ConnectionOptions const& /*options*/) {
+  return std::make_shared<NoConnection>();
 }
 
 }  // namespace detail

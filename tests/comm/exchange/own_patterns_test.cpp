@@ -91,36 +91,28 @@ TEST(OwnPatterns, ThatCannotWorkAreRefused) {
   }
 }
 
-TYPED_TEST(OwnPatterns, GatherTransposeAndScatterBareViews) {
+TYPED_TEST(OwnPatterns, TakeBareViews) {
   TypeParam const exec;
   int const rank = world().rank();
-  Box<2> const domain{{}, {12, 24}};
-  auto const rows = dealt(tile(domain, {12, 24 / world().size()}, 1, open));
-  auto const columns = dealt(tile(domain, {12 / world().size(), 24}, 1, open));
-  Layout<2> const root(domain, {domain}, {0}, world().size(), open);
-  using Memory = typename TypeParam::memory_space;
-  TestField<double, 2, TypeParam> start({}, rows, {.ghosts = 1});
-  Field<double, 2, Memory, Kokkos::LayoutRight> const pencils(exec, "pencils", columns, rank);
-  auto const gathered = upload(exec, std::vector<double>(rank == 0 ? 12 * 24 : 0));
-  Kokkos::View<double**, Kokkos::LayoutRight, Memory> const view(gathered.data(),
-                                                                 rank == 0 ? 24 : 0, 12);
-  FieldRef const whole = wrap(exec, root, rank, view, {.axes = "yx"});
-  auto const index = Reference<2>{
-      rows, {}}.unfilled<double>([](int, Point<2> const& p, int) { return p[0] + 12 * p[1]; });
-  start.set(index);
-
-  Redistribution(world(), columns, rows).copy(exec, pencils, start);
-  Redistribution(world(), root, columns).copy(exec, whole, pencils);
-  std::vector<double> expected(gathered.size());
-  std::iota(expected.begin(), expected.end(), 0);
-  EXPECT_EQ(download(exec, gathered), expected);
-
-  start.set([](int, Point<2> const&, int) { return sentinel; });
-  Redistribution const scatter(world(), rows, root);
-  scatter.copy(exec, start, whole);
-  EXPECT_TRUE(start.holds(index));
-  EXPECT_ERROR(scatter.copy(exec, Field<float, 2, Memory>(exec, "floats", rows, rank), whole),
-               "another element type");
+  auto const layout = split(Box<2>{{}, {2 * world().size(), 1}}, world().size(), {periodic, open});
+  auto const made = Pattern<2>::halo(layout, rank, {.ghosts = {1, 2}, .axes = "yx"});
+  auto const listed = Pattern<2>::from_copies(
+      layout, rank, Pattern<2>::halo(layout, rank, {.ghosts = {{1, 0}, {0, 0}}}).copies());
+  auto const filled = [&](Pattern<2> const& pattern, std::vector<int> const& values, int rows,
+                          int columns) {
+    auto const data = upload(exec, values);
+    Exchange(world(), pattern)
+        .fill(exec, Kokkos::View<int**, Kokkos::LayoutRight, typename TypeParam::memory_space>(
+                        data.data(), rows, columns));
+    return download(exec, data);
+  };
+  std::vector<int> with_rows(20);
+  with_rows[9] = 1, with_rows[10] = 2;
+  EXPECT_THAT(std::span<int const>(filled(made, with_rows, 5, 4)).subspan(8, 4),
+              testing::ElementsAre(2, 1, 2, 1));
+  EXPECT_THAT(filled(listed, {0, 1, 2}, 3, 1), testing::ElementsAre(2, 1, 2));
+  EXPECT_THAT(filled(listed, {0, 1, 2, 0}, 4, 1), testing::ElementsAre(2, 1, 2, 0));
+  EXPECT_ERROR(filled(listed, std::vector(6, 0), 6, 1), "pass it through selvage::wrap");
 }
 
 TEST(OwnPatterns, AndHalosKeepStridesBeyond32Bits) {

@@ -48,6 +48,23 @@ TEST(Misuse, OfAViewSaysWhatToChange) {
   EXPECT_ERROR(IndexHalo::from_owners(world(), 3, {}).sum(exec, u, u), "is passed twice");
 }
 
+TEST(Misuse, OfABareViewNamesThatViewAndNoLikeOne) {
+  HostExec const exec;
+  Halo const halo(world(), one_box_each(), {.ghosts = 1});
+  using Floats = Kokkos::View<float**, Kokkos::HostSpace>;
+  Floats const first("a first label, too long to be kept inline", 6, 6);
+  Floats const second("second", 6, 6);
+  halo.set_boundaries(exec, {{Condition::constant, 1}}, first);
+  EXPECT_ERROR(halo.set_boundaries(exec, {{Condition::constant, 1e300}}, second),
+               "\"second\" cannot hold the constant");
+  EXPECT_ERROR(halo.only({.components = {1}}).fill(exec, std::vector<FieldRef>{second}),
+               "\"second\" has no component 1");
+  EXPECT_NO_THROW(halo.set_boundaries(
+      exec, {{Condition::constant, std::numeric_limits<double>::infinity()}}, second));
+  halo.fill(exec, first);
+  EXPECT_EQ(heap_allocations_of([&] { halo.fill(exec, first); }), 0);
+}
+
 TEST(Misuse, OnOneRankIsTheSameErrorOnAll) {
   if (world().size() == 1) GTEST_SKIP() << "needs two ranks";
   EXPECT_ERROR(Halo(world(), one_box_each(), {.ghosts = is_last_rank() ? 2 : 1}),

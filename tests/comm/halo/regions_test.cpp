@@ -35,6 +35,12 @@ TYPED_TEST(Regions, TellTheInteriorFromTheRimAndTheBoundary) {
   EXPECT_EQ(heap_allocations_of([&] { halo.only({.axes = {0}}).rim(exec); }), 0);
 }
 
+TEST(Regions, MayHaveAxesThatAreKnownOnlyAtRunTime) {
+  EXPECT_EQ(AxisSet(std::vector{2, 0}), (AxisSet{0, 2}));
+  EXPECT_EQ((Selection{.axes = std::array<std::size_t, 1>{1}}), (Selection{.axes = {1}}));
+  EXPECT_ERROR(AxisSet(std::vector{4}), "there is no axis 4");
+}
+
 TEST(Regions, ThatMakeNoSenseAreRefused) {
   DefaultExec const exec;
   Halo const halo(world(), channel_of_boxes(), {.ghosts = {{1, 2}, {1, 0}}});

@@ -65,6 +65,36 @@ TYPED_TEST(Sums, KeepTheSignOfAnAntiperiodicNode) {
   EXPECT_THAT(field.at(0, {{0}, {4}}), testing::ElementsAre(10 - 14, 14 - 10));
 }
 
+TYPED_TEST(Sums, AndMinimaAndMaximaKeepANanWhereverItIs) {
+  Halo const halo(world(), split(Box<1>{{0}, {world().size()}}, world().size(), periodic),
+                  {.ghosts = 1});
+  for (Operation const operation : {Operation::min, Operation::max}) {
+    for (int position = 0; position < 3; ++position) {
+      std::vector values{1.0F, 2.0F, 3.0F};
+      values[position] = std::nanf("");
+      auto const data = upload(TypeParam{}, values);
+      halo.start(TypeParam{}, operation, data).finish();
+      EXPECT_TRUE(std::isnan(download(TypeParam{}, data)[1])) << position;
+    }
+  }
+}
+
+TEST(Sums, RefuseAFieldThatIsPassedTwiceInAnyGuise) {
+  DefaultExec const exec;
+  auto const layout = split(Box<1>{{0}, {world().size()}}, world().size(), periodic);
+  Halo const halo(world(), layout, {.ghosts = 1, .axes = "xc"});
+  Kokkos::View<int**> const u("u", 3, 4);
+  auto const list_of = [&](std::vector<int> const& components) {
+    return wrap(exec, layout, world().rank(), std::vector{u},
+                {.ghosts = 1, .axes = "xc", .components = components});
+  };
+  EXPECT_ERROR(halo.sum(exec, list_of({}), list_of({})), "\"u\" is passed twice");
+  EXPECT_ERROR(halo.sum(exec, list_of({0, 3}), list_of({1, 3})), "is passed twice");
+  EXPECT_ERROR(halo.sum(exec, list_of({2}), Kokkos::subview(u, Kokkos::ALL, 2)), "is passed twice");
+  EXPECT_NO_THROW(
+      halo.sum(exec, list_of({0, 3}), Kokkos::subview(u, Kokkos::ALL, 2), list_of({1})));
+}
+
 template <class Exec, class T>
 void expect_sum_of_type() {
   auto const layout = split(Box<1>{{0}, {world().size()}}, world().size(), periodic);
@@ -95,6 +125,7 @@ TEST(Sums, AndFactorsRefuseTypesThatCannotTakeThem) {
   EXPECT_ERROR(field(0U, {.factors = {antiperiodic(0)}}), "its elements are unsigned");
   EXPECT_ERROR(field(0, {.factors = {{0, 2}}}), "integers take only 1 and -1");
   EXPECT_ERROR(field(0.0, {.factors = {{0, {0, 1}}}}), "its elements are not complex");
+  EXPECT_ERROR(field(0.0F, {.factors = {{0, 1e-300}}}), "too large for a float");
   EXPECT_ERROR(field(0.0, {.factors = {{0, 0}}}), "it has no inverse");
   EXPECT_ERROR(field(0.0, {.factors = {antiperiodic(1)}}), "for axis 1 of 1");
   EXPECT_ERROR(field(0.0, {.factors = {{0, -1, {1}}}}), "for component 1 of 1");

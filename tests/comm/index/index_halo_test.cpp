@@ -227,6 +227,19 @@ TEST(IndexHalo, ListsNoRunsAndAllocatesNothingOnceWarm) {
   EXPECT_EQ(heap_allocations_of([&] { runs.fill(exec, u); }), 0);
 }
 
+TEST(IndexHalo, HasOnePlanForAnyNumberOfSpareEntries) {
+  HostExec const exec;
+  IndexHalo const halo = ring_halo(2, 1);
+  std::vector<int> data(1000, 7);
+  halo.fill(exec, Buffer<int, HostExec>(data.data(), 4));
+  Activity const activity = activity_of([&] {
+    for (int entries = 5; entries < 300; ++entries)
+      halo.fill(exec, Buffer<int, HostExec>(data.data(), entries));
+  });
+  EXPECT_THAT(activity.arena_allocations, testing::IsEmpty());
+  EXPECT_ERROR(halo.fill(exec, Buffer<int, HostExec>(data.data(), 3)), "has extent 3 at index 0");
+}
+
 TEST(Owners, AreNamedInTheSameErrorOnEveryRank) {
   std::int64_t const rank = world().rank();
   bool const last = rank == world().size() - 1;
@@ -267,7 +280,8 @@ TEST(Owners, AreFoundThroughFewPeersHoweverIdsAreSpread) {
   for (int id = 0; id < 1000; ++id) (id % ranks == world().rank() ? owned : wanted).push_back(id);
   IndexHalo halo = ring_halo(1, 1);
   MpiCalls const calls = mpi_calls_of([&] { halo = IndexHalo::from_ids(world(), owned, wanted); });
-  EXPECT_LE(calls.sends_by_peer.size(), std::bit_width(static_cast<unsigned>(ranks - 1)));
+  EXPECT_LE(calls.single_sends_by_peer.size(), std::bit_width(static_cast<unsigned>(ranks - 1)));
+  EXPECT_EQ(calls.single_sends_by_peer.empty(), ranks == 1);
 
   Ids values = owned;
   values.resize(1000);
@@ -284,8 +298,9 @@ TEST(IndexHalo, SendsFieldsTogetherAndALongRunInPlace) {
               testing::Each(testing::Pair(testing::_, 1)));
   IndexHalo const run = ring_halo(10'000, 1, by_mpi);
   u(9999) = 5;
-  EXPECT_EQ(mpi_calls_of([&] { run.fill(HostExec{}, u); }).last_sent_from,
-            world().size() > 1 ? u.data() : nullptr);
+  // In a longer ring no message is answered, and so each is packed.
+  EXPECT_EQ(mpi_calls_of([&] { run.fill(HostExec{}, u); }).last_sent_from == u.data(),
+            world().size() == 2);
   run.sum(HostExec{}, u);
   EXPECT_EQ(u(9999), 10);
 }

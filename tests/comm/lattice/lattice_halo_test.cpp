@@ -79,7 +79,7 @@ void check_random_gather(Random& random) {
     fields[f].scatter(Exec{}, Range{0, lattice.size()}, before);
   }
   LatticeHalo(world(), lattice)
-      .only({everywhere ? DirectionSet() : DirectionSet{first, second}, parity})
+      .only({everywhere ? DirectionSet() : DirectionSet(std::vector{first, second}), parity})
       .fill(Exec{}, fields[0], fields[1]);
 
   for (int f = 0; f < 2; ++f) {
@@ -195,6 +195,45 @@ TYPED_TEST(LatticeGather, SkipsWhatIsFresh) {
     f.mark_changed(Parity::odd);
     EXPECT_EQ(heap_allocations_of([&] { halo.only({.parity = Parity::odd}).refresh(exec, f); }), 0);
   }
+}
+
+TYPED_TEST(LatticeGather, IsNotFreshUntilItHasArrivedAndARefreshWaitsForIt) {
+  TypeParam const exec;
+  Lattice const lattice(split(Box<2>{{}, {8, 8}}, world().size(), periodic), world().rank());
+  SiteField<int, typename TypeParam::memory_space> const f(exec, "f", lattice);
+  LatticeHalo const halo(world(), lattice);
+  int value = 0;
+  for (LatticeHalo<2> const& other : {halo, LatticeHalo(world(), lattice)}) {
+    for (Parity const begun : {Parity::all, Parity::odd}) {
+      set_sites(exec, f, lattice, Parity::all, ++value);
+      PendingExchange first = halo.only({.parity = begun}).start_refresh(exec, f);
+      EXPECT_FALSE(halo.only({.parity = begun}).is_fresh(f));
+      EXPECT_FALSE(halo.only({.parity = begun}).is_fresh(f.clone(exec)));
+      PendingExchange second = other.start_refresh(exec, f);
+      while (!second.test()) continue;
+      second.finish();
+      EXPECT_THAT(all_sites(exec, f), testing::Each(value));
+      EXPECT_TRUE(halo.is_fresh(f));
+      first.finish();
+    }
+  }
+}
+
+TEST(LatticeHalo, IsStaleAfterAFillThatFailed) {
+  if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
+  DefaultExec const exec;
+  Lattice const lattice(split(Box<1>{{0}, {8}}, 2, periodic), world().rank());
+  SiteField<int> const integers(exec, "integers", lattice);
+  SiteField<float> const floats(exec, "floats", lattice);
+  FieldRef const own = world().rank() == 0 ? FieldRef(integers) : FieldRef(floats);
+  LatticeHalo const halo(world(), lattice);
+  PendingExchange first = halo.start_refresh(exec, own);
+  PendingExchange second = halo.start_refresh(exec, own);
+  EXPECT_ERROR(first.finish(), "sent other fields");
+  EXPECT_FALSE(halo.is_fresh(own));
+  EXPECT_ERROR(second.finish(), "was waiting for a fill that has failed");
+  halo.refresh(exec, integers);
+  EXPECT_TRUE(halo.is_fresh(integers));
 }
 
 TEST(LatticeHalo, TwistsByAnyAngle) {

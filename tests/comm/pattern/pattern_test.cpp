@@ -63,6 +63,24 @@ TEST(Pattern, IsNotAllPairsWithOneHugeBoxAmongSmallOnes) {
   EXPECT_LT(work_for(mixed), 4096 * 4096 / 16);
 }
 
+TEST(Pattern, NeedsALayoutThatIsNotQuadraticInPencilsThatCross) {
+  for (int const thickness_of_odd_planes : {1, 50}) {
+    constexpr int length = 1000;
+    std::vector<Box<3>> boxes;
+    for (int plane = 0, z = 0; plane < 11; ++plane) {
+      int const top = z + (plane % 2 == 0 ? 1 : thickness_of_odd_planes);
+      for (int p = 0; p < length; ++p)
+        boxes.push_back(plane % 2 == 0 ? Box<3>{{0, p, z}, {length, p + 1, top}}
+                                       : Box<3>{{p, 0, z}, {p + 1, length, top}});
+      z = top;
+    }
+    std::int64_t const before = detail::box_comparisons();
+    Layout<3> const layout({{}, {length, length, length}}, boxes, std::vector<int>(boxes.size()), 1,
+                           open);
+    EXPECT_LT(detail::box_comparisons() - before, 150 * layout.size());
+  }
+}
+
 TEST(Pattern, HasMessagesForNeighboursAlone) {
   auto const pattern =
       Pattern<3>::halo(split(Box<3>{{}, {40, 40, 40}}, 1000, periodic), 0, {.ghosts = 1});

@@ -50,23 +50,37 @@ TEST(Soak, LeavesNoWrongCellAndNoGrowth) {
   EXPECT_LE(mallinfo2().uordblks, heap + (1 << 18)) << "MPI's own lists may grow a little";
 }
 
+TEST(Soak, HasAThousandInFlightThatEndInAnyOrder) {
+  Halo const halo(world(), one_cell_each(), {.ghosts = 1});
+  std::vector<std::array<int, 3>> data(1000);
+  std::vector<PendingExchange> pending;
+  pending.reserve(data.size());
+  for (int e = 0; e < std::ssize(data); ++e) {
+    data[e][1] = e;
+    pending.push_back(halo.start_fill(HostExec{}, Buffer<int, HostExec>(data[e].data(), 3)));
+  }
+  Random(world().rank()).shuffle(pending);
+  pending.clear();
+  for (int e = 0; e < std::ssize(data); ++e) EXPECT_THAT(data[e], testing::Each(e));
+}
+
 TEST(Heavy, ManyHalosShareOneCommunicator) {
   std::array<int, 3> data{0, 5, 0};
   MpiCalls const calls = mpi_calls_of([&] {
     Communicator const comm(MPI_COMM_WORLD);
     auto const layout = one_cell_each();
     std::vector<Halo<1>> alive;
-    for (int made = 0; made < 70'000; ++made) {
-      Halo const halo(comm, layout, {.ghosts = 1});
+    for (int made = 0; made < 36'000; ++made) {
+      Halo const halo(comm, layout, {.ghosts = 1, .messages = {.shared_memory = made % 8 == 0}});
       halo.fill(HostExec{}, Buffer<int, HostExec>(data.data(), 3));
-      if (made >= 67'000) alive.push_back(halo);
+      if (made >= 33'000) alive.push_back(halo);
     }
     for (auto const& halo : alive) halo.sum(HostExec{}, Buffer<int, HostExec>(data.data(), 3));
   });
   EXPECT_EQ(data[1], 5 + 3000 * 10);
   EXPECT_LE(calls.communicators, 3);
   EXPECT_EQ(calls.frees, calls.communicators);
-  EXPECT_LE(calls.highest_tag, 32767);
+  EXPECT_EQ(calls.highest_tag, 32767) << "the tags go all the way round, and no further";
 }
 
 TEST(Heavy, AMessageMayBeOver2GiB) {

@@ -87,7 +87,7 @@ TEST(Latency, SweepsAgreeWithTheReferenceOnEverySplit) {
 
 #ifdef SELVAGE_ENABLE_MPI
 
-TEST(Latency, AContiguousFaceIsSentFromItsField) {
+TEST(Latency, AContiguousFaceTravelsFromFieldToField) {
   Reference<3> const reference{slabs(64, 2), {.ghosts = 1, .messages = {.shared_memory = false}}};
   Halo const halo(world(), reference.layout, reference.options);
   for (int const seed : {0, 1}) {  // the second is padded, and so has to be packed
@@ -101,6 +101,13 @@ TEST(Latency, AContiguousFaceIsSentFromItsField) {
       bool const from_field = calls.last_sent_from >= field.data().data() &&
                               calls.last_sent_from < field.data().data() + field.data().size();
       EXPECT_EQ(from_field, seed == 0 && world().size() > 1);
+      bool const into_field = calls.last_received_at >= field.data().data() &&
+                              calls.last_received_at < field.data().data() + field.data().size();
+      EXPECT_EQ(into_field, from_field);
+
+      field.set(values);
+      halo.start_fill(HostExec{}, field).finish();
+      EXPECT_TRUE(field.holds(reference.filled(values)));
     }
   }
 }

@@ -27,12 +27,29 @@ TEST(CartesianLayout, StacksUnevenBoxes) {
   }
 }
 
+TEST(CartesianLayout, GivesNoBoxToARankWithNoCells) {
+  int const rank = world().rank();
+  for (int const width_if_empty : {7, 0}) {
+    auto const layout =
+        cartesian_layout(cartesian_column(), {rank % 2 == 0 ? 7 : width_if_empty, 1 - rank % 2});
+    EXPECT_EQ(layout.domain(), (Box<2>{{}, {7, (world().size() + 1) / 2}}));
+    EXPECT_EQ(layout.boxes_of(rank),
+              std::vector(1 - rank % 2, Box<2>{{0, rank / 2}, {7, rank / 2 + 1}}));
+
+    Kokkos::View<int**, Kokkos::HostSpace> const u("u", 9, 3 - rank % 2);
+    u(1, 1) = rank;
+    Halo(world(), layout, {.ghosts = 1}).fill(HostExec{}, u);
+    if (rank % 2 == 1) continue;
+    EXPECT_EQ(u(1, 2), rank + 2 < world().size() ? rank + 2 : 0);
+  }
+}
+
 TEST(CartesianLayout, RefusesAlikeOnAllRanks) {
   Communicator const comm = cartesian_column();
   int const last = comm.rank() == comm.size() - 1 ? 1 : 0;
   EXPECT_ERROR(cartesian_layout(world(), {4, 4}), "not from MPI_Cart_create");
   EXPECT_ERROR(cartesian_layout(comm, {4, 4, 4}), "has 2 dimensions, but cells are given for 3");
-  EXPECT_ERROR(cartesian_layout(comm, {4, 1 - last}), "has 0 cells along axis 1");
+  EXPECT_ERROR(cartesian_layout(comm, {4, -last}), "has -1 cells along axis 1");
   EXPECT_ERROR(cartesian_layout(comm, {4, 2'000'000'000}), "axis 1 has more than");
   if (comm.size() > 1) {
     EXPECT_ERROR(cartesian_layout(comm, {4 + last, 4}), "have 4 and 5 cells");

@@ -17,6 +17,28 @@ TEST(Communicator, ReducesAndGathers) {
   EXPECT_EQ(world().all_gather(std::vector<int>(rank, rank)), expected);
 }
 
+TEST(Communicator, ReducesTruths) {
+  bool const is_last = world().rank() == world().size() - 1;
+  EXPECT_TRUE(world().max(true));
+  EXPECT_TRUE(world().max(is_last));
+  EXPECT_FALSE(world().max(false));
+  EXPECT_EQ(world().min(is_last), world().size() == 1);
+}
+
+TEST(Communicator, KeepsANanWhicheverRankHasIt) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  for (int rank = 0; rank < world().size(); ++rank) {
+    for (double const nan : {std::nan(""), -std::nan("")}) {
+      double const value = world().rank() == rank ? nan : world().rank() - 1.5;
+      EXPECT_TRUE(std::isnan(world().max(value)));
+      EXPECT_TRUE(std::isnan(world().min(static_cast<float>(value))));
+    }
+    double const value = world().rank() == rank ? -infinity : -1e-320;
+    EXPECT_EQ(world().min(value), -infinity);
+    EXPECT_EQ(world().max(value), world().size() == 1 ? -infinity : -1e-320);
+  }
+}
+
 TEST(Devices, AreCountedByTheirAddresses) {
   int const ranks = world().size();
   if (world().on_this_node().size() != ranks) GTEST_SKIP() << "needs all ranks on one node";
@@ -42,19 +64,6 @@ TEST(Devices, StageMessagesUnlessMpiOrTheUserSaysOtherwise) {
   EXPECT_FALSE(choose_buffers(Buffers::staged, "direct", yes).direct);
   EXPECT_ERROR(choose_buffers(Buffers::direct, nullptr, no), "MPI says that it cannot");
   EXPECT_ERROR(choose_buffers(Buffers::automatic, "gpu", yes), "SELVAGE_BUFFERS is \"gpu\"");
-}
-
-TEST(GatherLayout, KeepsEachRanksBoxesInItsOrder) {
-  auto const boxes_of = [](int rank) {
-    std::vector<Box<1>> boxes;
-    for (int b = (rank + 2) % 3; b > 0; --b)
-      boxes.push_back({{10 * rank + b}, {10 * rank + b + 1}});
-    return boxes;
-  };
-  auto const layout =
-      gather_layout(world(), Box<1>{{0}, {100}}, boxes_of(world().rank()), periodic);
-  for (int rank = 0; rank < world().size(); ++rank)
-    EXPECT_EQ(layout.boxes_of(rank), boxes_of(rank));
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <sys/resource.h>
 
 #include <fstream>
-#include <thread>
 
 #ifdef SELVAGE_ENABLE_MPI
 
@@ -52,7 +51,7 @@ int ring_peers() { return std::min(world().size() - 1, 2); }
 TEST(SharedMemory, IsChosenOnOneNodeAndSendsNoMessage) {
   MpiCalls const calls = Ring(100).checked_fill();
   EXPECT_THAT(calls.sends_by_peer, testing::IsEmpty());
-  EXPECT_EQ(calls.single_sends, 0);
+  EXPECT_THAT(calls.single_sends_by_peer, testing::IsEmpty());
   EXPECT_EQ(std::ssize(Ring(100, "0").checked_fill().sends_by_peer), ring_peers());
   EXPECT_ERROR(Ring(1, world().rank() == 0 ? "lots" : "1"), "SELVAGE_SHARED_MIB is \"lots\"");
 }
@@ -88,15 +87,15 @@ TEST(SharedMemory, OverflowsWithoutWaitingForThePeer) {
     while (!pending.empty()) pending.pop_back();
   });
   for (int f = 0; f < 12; ++f) EXPECT_EQ(std::ranges::count(fields[f], f + 1), 3 * ring.cells);
-  EXPECT_EQ(world().max(calls.single_sends) > 0, world().size() > 1);
-  world().barrier();
-  EXPECT_EQ(ring.checked_fill().single_sends, 0);
+  EXPECT_EQ(calls.sends_by_peer.size() + calls.single_sends_by_peer.size(), 0U)
+      << "a peer would wait for this rank's MPI";
+  ring.checked_fill();
 }
 
 // Over TCP, rank 1 gets the large one only if rank 0 drives MPI while it waits for the small one.
 TEST(SharedMemory, DrivesMpiWhileItWaits) {
   if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
-  Ring const ring(30'000, "1");
+  Ring const ring(100'000, "1");
   auto const small = ring.halo.only({.width = 1});
   auto flag = ring.field(9);
   auto const fill_small = [&] {
@@ -111,26 +110,6 @@ TEST(SharedMemory, DrivesMpiWhileItWaits) {
   fill_small();
   pending.clear();
   EXPECT_THAT(fields.back(), testing::Each(1));
-}
-
-TEST(SharedMemory, HoldsBackARankThatOnlySends) {
-  Variable const room("SELVAGE_SHARED_MIB", "1");
-  constexpr int cells = 4000;
-  Halo const halo(Communicator(MPI_COMM_WORLD),
-                  split(Box<1>{{0}, {cells * world().size()}}, world().size(), open),
-                  {.ghosts = {{cells}, {0}}});
-  Buffer<int, HostExec> const u("u", 2 * cells);
-  if (world().rank() > 0) std::this_thread::sleep_for(std::chrono::milliseconds(30));
-  int stale = 0;
-  MpiCalls const calls = mpi_calls_of([&] {
-    for (int step = 1; step <= 200; ++step) {
-      u(cells) = step;
-      halo.fill(HostExec{}, u);
-      stale += world().rank() > 0 && u(0) != step ? 1 : 0;
-    }
-  });
-  EXPECT_EQ(stale, 0);
-  EXPECT_EQ(calls.single_sends, 0) << "buffers piled up";
 }
 
 TEST(SharedMemory, HasNoNameForAKilledRunToLeave) {

@@ -2,8 +2,6 @@
 #include "support/mpi_calls.hpp"
 #include "support/reference.hpp"
 
-#include <selvage/comm/detail/transport/transport.hpp>
-
 #include <thread>
 
 #ifdef SELVAGE_ENABLE_MPI
@@ -59,22 +57,18 @@ TYPED_TEST(Transport, NeverRewritesABufferThatALateRankHasNotRead) {
   }
 }
 
-TEST(Transport, SendsALongMessageInParts) {
-  std::vector<double> sent(1001);
-  std::vector<double> received(1001);
-  std::iota(sent.begin(), sent.end(), 0);
-  int const ranks = world().size();
-  detail::Parcel out{(world().rank() + 1) % ranks, std::as_writable_bytes(std::span(sent))};
-  detail::Parcel in{(world().rank() + ranks - 1) % ranks,
-                    std::as_writable_bytes(std::span(received))};
-  auto const transport =
-      detail::make_transport({.tag = std::make_shared<detail::MessageTag>(world()),
-                              .sends = {&out, 1},
-                              .receives = {&in, 1},
-                              .longest_part = 1000});
-  transport->start();
-  transport->wait();
-  EXPECT_EQ(received, sent);
+TYPED_TEST(Transport, SendsALongMessageInParts) {
+  for (Buffers const buffers : kinds_of_buffer()) {
+    Reference<1> const reference{
+        ring_of(4), {.ghosts = 2, .messages = {.buffers = buffers, .shared_memory = false}}};
+    TestField<double, 1, TypeParam> field({}, reference.layout, {.ghosts = 2, .components = 5000});
+    auto const values = reference.unfilled(distinct_values<double, 1>());
+    field.set(values);
+    Halo const halo(world(), reference.layout, reference.options);
+    MpiCalls const calls = mpi_calls_of([&] { halo.fill(TypeParam{}, field); });
+    EXPECT_TRUE(field.holds(reference.filled(values)));
+    EXPECT_EQ(calls.longest_send, world().size() == 1 ? 0 : 65536);
+  }
 }
 
 TYPED_TEST(Transport, RoundsDoublesToFloatsOnRequest) {
@@ -170,13 +164,29 @@ TEST(Checking, ShowsBothRanksExchangesAndWhoIsLate) {
   world().barrier();
 }
 
-TEST(Checking, SizesAloneCatchUnlikeFieldsInDirectBuffers) {
+TEST(Checking, EndsALoopOnTest) {
+  if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
+  Halo const halo = checked_halo("0.05");
+  if (world().rank() == 0) {
+    auto const u = upload(DefaultExec{}, std::vector{0, 0, 0});
+    PendingExchange pending = halo.start_fill(DefaultExec{}, u);
+    EXPECT_ERROR(while (!pending.test()) continue, "has waited 0.05 s to receive from rank 1");
+    EXPECT_NO_THROW(pending.finish());
+  }
+  world().barrier();
+}
+
+TEST(Checking, IsNotNeededToCatchUnlikeFieldsInDirectBuffers) {
   if (world().size() != 2 || !detail::runs_on_host<DefaultExec>)
     GTEST_SKIP() << "needs two ranks on hosts";
   Halo const halo(world(), ring_of(1), {.ghosts = 1, .messages = {Buffers::direct}});
   TestField<double, 1, MockDevice> const uneven({}, halo.layout(),
                                                 {.ghosts = 1, .components = 1 + world().rank()});
   EXPECT_ERROR(halo.fill(MockDevice{}, uneven), world().rank() == 0 ? "sent more" : "sent less");
+  EXPECT_ERROR(world().rank() == 0
+                   ? halo.fill(MockDevice{}, upload(MockDevice{}, std::vector(3, 0)))
+                   : halo.fill(MockDevice{}, upload(MockDevice{}, std::vector(3, 0.0F))),
+               "sent other fields");
   EXPECT_ERROR(Halo(world(), ring_of(1), {.messages = {.send_as_floats = world().rank() == 0}}),
                "sent as floats");
 }

@@ -9,7 +9,7 @@ namespace selvage {
 /// The layout of a communicator from MPI_Cart_create, on which each rank gives its own box's cells.
 ///
 /// Axis d is the communicator's dimension d, and is periodic if that is. The domain starts at 0,
-/// and box r is rank r's. Collective.
+/// and the boxes are in the order of their ranks. A rank with no cells has none. Collective.
 template <int Dim>
 Layout<Dim> cartesian_layout(Communicator const& comm, int const (&cells)[Dim]);
 #endif

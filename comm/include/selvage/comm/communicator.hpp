@@ -1,6 +1,7 @@
 #pragma once
 
 #include <selvage/comm/config.hpp>
+#include <selvage/core/detail/function_ref.hpp>
 
 #ifdef SELVAGE_ENABLE_MPI
 #include <mpi.h>
@@ -9,9 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <numeric>
 #include <ranges>
-#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -21,11 +20,9 @@ class Communicator;
 
 namespace detail {
 
-class Mailboxes;
-class MessageTag;
+struct CommunicatorState;
 
-/// In the memory that this rank shares with others, or null. The first call is collective.
-std::shared_ptr<Mailboxes> mailboxes_of(Communicator const& comm);
+CommunicatorState& state_of(Communicator const& comm);
 
 enum class Reduction : std::uint8_t { sum, min, max };
 
@@ -70,6 +67,7 @@ class Communicator {
     return reduce(value, detail::Reduction::sum);
   }
 
+  /// This and `max` are NaN if any rank's value is.
   template <detail::Number T>
   T min(T value) const {
     return reduce(value, detail::Reduction::min);
@@ -85,16 +83,17 @@ class Communicator {
   auto all_gather(Values const& values) const {
     using T = std::ranges::range_value_t<Values>;
     static_assert(std::is_trivially_copyable_v<T>, "all_gather sends values as bytes");
-    std::vector<int> const counts = gather_counts(std::ranges::size(values));
-    std::vector<T> all(std::accumulate(counts.begin(), counts.end(), std::size_t{0}));
-    gather_bytes(std::ranges::data(values), sizeof(T), counts, all.data());
+    std::vector<T> all;
+    gather_bytes(std::ranges::data(values), std::ranges::size(values), sizeof(T),
+                 [&](std::size_t count) -> void* {
+                   all.resize(count);
+                   return all.data();
+                 });
     return all;
   }
 
  private:
-  friend class detail::MessageTag;
-  friend std::shared_ptr<detail::Mailboxes> detail::mailboxes_of(Communicator const& comm);
-  struct State;
+  friend detail::CommunicatorState& detail::state_of(Communicator const& comm);
 
   Communicator() = default;
 
@@ -107,11 +106,10 @@ class Communicator {
 
   template <class Wide>
   Wide all_reduce(Wide value, detail::Reduction how) const;
-  std::vector<int> gather_counts(std::size_t count) const;
-  void gather_bytes(void const* own, std::size_t element_bytes, std::span<int const> counts,
-                    void* all) const;
+  void gather_bytes(void const* own, std::size_t count, std::size_t element_bytes,
+                    detail::FunctionRef<void*(std::size_t)> make_room) const;
 
-  std::shared_ptr<State> state_;
+  std::shared_ptr<detail::CommunicatorState> state_;
   int rank_ = 0;
   int size_ = 1;
 };

@@ -8,7 +8,8 @@
 
 namespace selvage {
 
-/// The layout in which each rank owns the boxes that it passes, in slots of that order. Collective.
+/// The layout in which each rank owns the boxes that it passes, in slots of that order. Boxes
+/// with no cells are left out. Collective.
 template <int Dim>
 Layout<Dim> gather_layout(Communicator const& comm, Box<Dim> const& domain,
                           std::type_identity_t<std::vector<Box<Dim>>> const& own_boxes,

@@ -3,8 +3,6 @@
 #include <selvage/comm/boundary.hpp>
 #include <selvage/comm/buffers.hpp>
 #include <selvage/comm/communicator.hpp>
-#include <selvage/comm/detail/engine/kokkos_pack_engine.hpp>
-#include <selvage/comm/detail/runtime/field_list.hpp>
 #include <selvage/comm/detail/runtime/operations.hpp>
 #include <selvage/comm/exchange_cost.hpp>
 #include <selvage/comm/packer.hpp>
@@ -14,16 +12,17 @@
 #include <selvage/containers/layout.hpp>
 #include <selvage/core/parallel_for.hpp>
 
-#include <functional>
 #include <memory>
 #include <span>
-#include <string>
 #include <type_traits>
 #include <typeindex>
 #include <vector>
 
 namespace selvage {
 namespace detail {
+
+template <class Value>
+struct Interned;
 
 enum class Regions : std::uint8_t { interior, rim, boundary };
 
@@ -36,7 +35,7 @@ enum class Regions : std::uint8_t { interior, rim, boundary };
 /// in order on `exec`. All ranks start a halo's exchanges in the same order, with like fields.
 /// Copies of a halo are the same halo, for one thread at a time.
 template <int Dim>
-class Halo : public detail::Operations<Halo<Dim>> {
+class Halo : public detail::Operations<Halo<Dim>, Dim> {
  public:
   /// Collective. Throws on every rank if any disagrees on the layout or the options.
   Halo(Communicator const& comm, Layout<Dim> const& layout,
@@ -50,17 +49,10 @@ class Halo : public detail::Operations<Halo<Dim>> {
   /// The same halo for some of its ghosts. A local call, whose plans are kept for the next.
   Halo only(Selection const& selection) const;
 
-  /// Waits on `exec` for the pack, posts the messages, and starts what it can within this rank.
-  template <detail::ExecutionSpace Exec, class... Fields>
-  [[nodiscard]] PendingExchange start(Exec const& exec, Operation operation,
-                                      Fields const&... fields) const {
-    return start_erased(detail::erase_type(exec), operation, as_refs(fields...));
-  }
-
   /// Gives all copies of each node that boxes share the same bits.
   template <detail::ExecutionSpace Exec, class... Fields>
   void agree(Exec const& exec, Agreement how, Fields const&... fields) const {
-    agree_erased(detail::erase_type(exec), how, as_refs(fields...));
+    agree_erased(detail::erase_type(exec), how, detail::as_refs(detail::borrowed<Dim>(fields)...));
   }
 
   /// Sets the ghosts beyond open sides in one launch, as if axis by axis from axis 0. It follows a
@@ -68,7 +60,8 @@ class Halo : public detail::Operations<Halo<Dim>> {
   template <detail::ExecutionSpace Exec, class... Fields>
   void set_boundaries(Exec const& exec, std::vector<BoundaryRule> const& rules,
                       Fields const&... fields) const {
-    set_boundaries_erased(detail::erase_type(exec), rules, as_refs(fields...));
+    set_boundaries_erased(detail::erase_type(exec), rules,
+                          detail::as_refs(detail::borrowed<Dim>(fields)...));
   }
 
   /// Calls `function(i, j, …, tag)` for each of those ghosts.
@@ -99,17 +92,11 @@ class Halo : public detail::Operations<Halo<Dim>> {
     return tags<Order>(exec, detail::Regions::boundary, centring);
   }
 
-  /// Does the planning and allocation that a first exchange of such fields would, and moves no
-  /// data. Not collective.
-  template <detail::ExecutionSpace Exec, class... Fields>
-  ExchangeCost prepare(Exec const& exec, Operation operation, Fields const&... fields) const {
-    return prepare_erased(detail::erase_type(exec), operation, as_refs(fields...));
-  }
-
   /// Plans anew each time, so keep the result. Not collective.
   template <detail::ExecutionSpace Exec, class... Fields>
   Packer packer(Exec const& exec, Operation operation, Fields const&... fields) const {
-    return packer_erased(detail::erase_type(exec), operation, as_refs(fields...));
+    return packer_erased(detail::erase_type(exec), operation,
+                         detail::as_refs(detail::borrowed<Dim>(fields)...));
   }
 
   Communicator const& communicator() const;
@@ -118,54 +105,39 @@ class Halo : public detail::Operations<Halo<Dim>> {
   /// How messages of device data travel, and why.
   BufferChoice const& buffers() const;
 
-  /// This rank's copies for fields of one centring.
+  /// This rank's copies for fields of one centring. They last as long as the halo.
   Pattern<Dim> const& pattern(PerAxis<Centring, Dim> const& centring = {}) const;
 
  private:
+  friend detail::Operations<Halo, Dim>;
   class State;
-
-  template <class... Fields>
-  auto as_refs(Fields const&... fields) const {
-    return detail::as_refs(described(fields)...);
-  }
-
-  template <class Field>
-  decltype(auto) described(Field const& field) const {
-    if constexpr (detail::StridedView<Field>) {
-      static_assert(Field::rank() >= Dim, "a View needs an index for each axis of the layout");
-      return wrap_bare(field.data(), detail::describe(field),
-                       detail::space_info<typename Field::memory_space>(),
-                       [&field] { return std::string(field.label()); });
-    } else {
-      return field;
-    }
-  }
 
   template <class Order, class Exec>
   auto tags(Exec const& exec, detail::Regions kind, PerAxis<Centring, Dim> const& centring) const {
     using List = TagList<RegionTag<Dim>, typename Exec::memory_space, Order>;
-    std::shared_ptr<void>& cached = cached_tags(typeid(List), kind, centring);
-    if (!cached) cached = std::make_shared<List>(exec, regions(kind, centring));
-    return *static_cast<List*>(cached.get());
+    auto const make = [&]() -> std::shared_ptr<void> {
+      return std::make_shared<List>(exec, regions(kind, centring));
+    };
+    return *static_cast<List const*>(cached_tags(typeid(List), kind, centring, make));
   }
 
-  FieldRef wrap_bare(void const* data, detail::ViewInfo const& view, detail::SpaceInfo const& space,
-                     std::function<std::string()> const& label) const;
-  std::shared_ptr<void>& cached_tags(std::type_index list, detail::Regions kind,
-                                     PerAxis<Centring, Dim> const& centring) const;
+  void const* cached_tags(std::type_index list, detail::Regions kind,
+                          PerAxis<Centring, Dim> const& centring,
+                          detail::FunctionRef<std::shared_ptr<void>()> make) const;
   std::vector<RegionTag<Dim>> regions(detail::Regions kind,
                                       PerAxis<Centring, Dim> const& centring) const;
 
   using Refs = std::span<FieldRef const>;
-  PendingExchange start_erased(detail::ExecRef exec, Operation operation, Refs fields) const;
-  ExchangeCost prepare_erased(detail::ExecRef exec, Operation operation, Refs fields) const;
-  Packer packer_erased(detail::ExecRef exec, Operation operation, Refs fields) const;
-  void agree_erased(detail::ExecRef exec, Agreement how, Refs fields) const;
+  PendingExchange start_erased(detail::ExecRef exec, Operation operation, detail::Pace pace,
+                               Refs given) const;
+  ExchangeCost prepare_erased(detail::ExecRef exec, Operation operation, Refs given) const;
+  Packer packer_erased(detail::ExecRef exec, Operation operation, Refs given) const;
+  void agree_erased(detail::ExecRef exec, Agreement how, Refs given) const;
   void set_boundaries_erased(detail::ExecRef exec, std::vector<BoundaryRule> const& rules,
-                             Refs fields) const;
+                             Refs given) const;
 
   std::shared_ptr<State> state_;
-  int selection_ = 0;
+  std::shared_ptr<detail::Interned<Selection> const> selection_;
 };
 
 }  // namespace selvage

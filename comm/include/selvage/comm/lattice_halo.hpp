@@ -6,10 +6,14 @@
 #include <selvage/comm/exchange_cost.hpp>
 #include <selvage/comm/options.hpp>
 #include <selvage/comm/pending_exchange.hpp>
+#include <selvage/comm/selection.hpp>
 #include <selvage/containers/lattice.hpp>
 
+#include <concepts>
+#include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <ranges>
 #include <span>
 
 namespace selvage {
@@ -19,19 +23,30 @@ class DirectionSet {
  public:
   DirectionSet() = default;
   DirectionSet(Face direction) : DirectionSet({direction}) {}
-  DirectionSet(std::initializer_list<Face> directions) {
-    for (Face const direction : directions) {
-      if (direction.axis < 0 || direction.axis > 3)
-        detail::fail("selvage: there is no axis ", direction.axis, "; they are 0 to 3");
-      parts_ |= static_cast<detail::HaloParts>(3U << 2 * detail::number_of(direction));
-    }
+  DirectionSet(std::initializer_list<Face> directions) { add(directions); }
+
+  /// From a list that is known only at run time, such as a `std::vector<Face>`.
+  template <std::ranges::input_range Directions>
+    requires std::same_as<std::ranges::range_value_t<Directions>, Face>
+  DirectionSet(Directions const& directions) {
+    add(directions);
   }
 
  private:
   template <int>
   friend class LatticeHalo;
 
+  template <class Directions>
+  void add(Directions const& directions) {
+    for (Face const direction : directions) {
+      detail::checked_axis(direction.axis);
+      parts_ |= static_cast<detail::HaloParts>(3U << 2 * detail::number_of(direction));
+    }
+    from_empty_list_ = parts_ == 0;
+  }
+
   detail::HaloParts parts_ = 0;
+  bool from_empty_list_ = false;
 };
 
 /// A part of a lattice's halo.
@@ -63,27 +78,28 @@ class LatticeHalo {
   /// Those beyond an open side keep theirs.
   template <detail::ExecutionSpace Exec, class... Fields>
   [[nodiscard]] PendingExchange start_fill(Exec const& exec, Fields const&... fields) const {
-    return fill_erased(detail::erase_type(exec), parts_, detail::as_refs(fields...));
+    return begin(exec, Need::all, detail::Pace::overlapped, fields...);
   }
 
   template <detail::ExecutionSpace Exec, class... Fields>
   void fill(Exec const& exec, Fields const&... fields) const {
-    start_fill(exec, fields...).finish();
+    begin(exec, Need::all, detail::Pace::at_once, fields...).finish();
   }
 
-  /// Fills only what is stale. A part is fresh from the start of its fill until its field is
-  /// marked as changed, which every rank must do alike.
+  /// Fills only what is stale, and waits too for what another fill is bringing. A part is stale
+  /// once its field is marked as changed, which every rank must do alike.
   template <detail::ExecutionSpace Exec, class... Fields>
   [[nodiscard]] PendingExchange start_refresh(Exec const& exec, Fields const&... fields) const {
-    return refresh_erased(detail::erase_type(exec), detail::as_refs(fields...));
+    return begin(exec, Need::stale, detail::Pace::overlapped, fields...);
   }
 
   template <detail::ExecutionSpace Exec, class... Fields>
   void refresh(Exec const& exec, Fields const&... fields) const {
-    start_refresh(exec, fields...).finish();
+    begin(exec, Need::stale, detail::Pace::at_once, fields...).finish();
   }
 
-  bool is_fresh(FieldRef const& field) const { return stale_parts(field) == 0; }
+  /// Whether `refresh` would have nothing to fetch, and nothing to wait for.
+  bool is_fresh(FieldRef const& field) const;
 
   /// Does the planning and allocation that a first fill would, and moves no data. Not collective.
   template <detail::ExecutionSpace Exec, class... Fields>
@@ -98,10 +114,18 @@ class LatticeHalo {
   struct State;
   using Refs = std::span<FieldRef const>;
 
-  detail::HaloParts stale_parts(FieldRef const& field) const;
-  PendingExchange fill_erased(detail::ExecRef exec, detail::HaloParts parts, Refs fields) const;
-  PendingExchange refresh_erased(detail::ExecRef exec, Refs fields) const;
-  ExchangeCost prepare_erased(detail::ExecRef exec, Refs fields) const;
+  enum class Need : std::uint8_t { all, stale };
+
+  template <class Exec, class... Fields>
+  PendingExchange begin(Exec const& exec, Need need, detail::Pace pace,
+                        Fields const&... fields) const {
+    static_assert(!(detail::StridedView<Fields> || ...), "make a SiteField of this View");
+    return start_erased(detail::erase_type(exec), need, pace, detail::as_refs(fields...));
+  }
+
+  PendingExchange start_erased(detail::ExecRef exec, Need need, detail::Pace pace,
+                               Refs given) const;
+  ExchangeCost prepare_erased(detail::ExecRef exec, Refs given) const;
 
   std::shared_ptr<State> state_;
   detail::HaloParts parts_ = (1U << 4 * Dim) - 1;

@@ -12,7 +12,8 @@
 namespace selvage {
 namespace detail {
 
-class PlanCache;
+struct CopyProgram;
+struct PackerMaker;
 
 }  // namespace detail
 
@@ -50,9 +51,9 @@ class Packer {
   }
 
  private:
-  friend class detail::PlanCache;
+  friend struct detail::PackerMaker;
 
-  Packer(detail::ExecRef exec, std::span<FieldRef const> fields, detail::CopyProgram program);
+  Packer(detail::ExecRef exec, std::span<FieldRef const> fields, detail::CopyProgram&& program);
   detail::PackEngine& engine(detail::ExecRef exec, std::span<std::byte const> buffer,
                              BufferLayout const& layout) const;
 

@@ -8,7 +8,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace selvage {
@@ -21,7 +23,18 @@ constexpr PerAxis<std::uint8_t, Dim> same_axes() {
   return axes;
 }
 
+/// What a pattern was made for, where its maker knows.
+template <int Dim>
+struct PatternOrigin {
+  std::optional<PerAxis<Centring, Dim>> centring{};
+  std::optional<Ghosts<Dim>> ghosts{};
+  std::string axes{};
+};
+
 }  // namespace detail
+
+template <int Dim>
+class Exchange;
 
 /// A region of one box that goes to a region of another, or of the same one.
 template <int Dim>
@@ -91,12 +104,15 @@ class Pattern {
   std::size_t bytes() const;
 
  private:
+  friend class Exchange<Dim>;
+
   Pattern(Layout<Dim> const& from, Layout<Dim> const& to, int rank,
-          std::vector<RegionCopy<Dim>> copies);
+          std::vector<RegionCopy<Dim>> copies, detail::PatternOrigin<Dim> origin = {});
 
   Layout<Dim> source_layout_;
   Layout<Dim> destination_layout_;
   int rank_;
+  detail::PatternOrigin<Dim> origin_;
   std::vector<RegionCopy<Dim>> local_;
   std::vector<PeerCopies<Dim>> sends_;
   std::vector<PeerCopies<Dim>> receives_;

@@ -1,16 +1,11 @@
 #pragma once
 
+#include <selvage/comm/detail/runtime/flights.hpp>
 #include <selvage/core/detail/until_finalize.hpp>
 
 #include <utility>
 
 namespace selvage {
-namespace detail {
-
-class Channel;
-class PlanCache;
-
-}  // namespace detail
 
 /// An exchange in flight. Until it is finished, its sources may be read but not written, its
 /// destinations may not be touched, and its fields must stay allocated.
@@ -20,6 +15,10 @@ class PendingExchange {
  public:
   /// An exchange that is already finished.
   PendingExchange() = default;
+  /// @cond
+  PendingExchange(detail::UntilFinalize<detail::Flights> flights, int number)
+      : flights_(std::move(flights)), number_(number) {}
+  /// @endcond
   PendingExchange(PendingExchange&&) noexcept = default;
   PendingExchange(PendingExchange const&) = delete;
   PendingExchange& operator=(PendingExchange const&) = delete;
@@ -27,7 +26,8 @@ class PendingExchange {
   /// Finishes the exchange that this held before.
   PendingExchange& operator=(PendingExchange&& other) noexcept {
     PendingExchange previous(std::move(other));
-    std::swap(channel_, previous.channel_);
+    std::swap(flights_, previous.flights_);
+    std::swap(number_, previous.number_);
     return *this;
   }
 
@@ -35,6 +35,7 @@ class PendingExchange {
   ~PendingExchange();
 
   /// Lets MPI make progress, and says whether `finish` would return without waiting for a peer.
+  /// If it throws, the exchange has ended.
   bool test();
 
   /// Waits for the messages, and enqueues their unpacking on the instance that the exchange started
@@ -42,12 +43,8 @@ class PendingExchange {
   void finish();
 
  private:
-  friend class detail::PlanCache;
-
-  explicit PendingExchange(detail::UntilFinalize<detail::Channel> channel)
-      : channel_(std::move(channel)) {}
-
-  detail::UntilFinalize<detail::Channel> channel_;
+  detail::UntilFinalize<detail::Flights> flights_;
+  int number_ = 0;
 };
 
 }  // namespace selvage

@@ -17,11 +17,13 @@ FieldShape shape_along(std::string const& subject, ViewInfo const& view, int ind
 /// allocates a little, so keep the result.
 template <detail::StridedView View>
 FieldRef along(int index, View const& view) {
+  detail::ViewInfo const info = detail::describe(view);
   return detail::FieldAccess::make(
-      view.data(), std::make_shared<detail::FieldInfo>(detail::FieldInfo{
-                       view.label(), detail::space_info<typename View::memory_space>(),
-                       detail::shape_along(detail::naming_view("selvage::along", view.label()),
-                                           detail::describe(view), index)}));
+      view.data(),
+      std::make_shared<detail::FieldInfo>(
+          view.label(), detail::space_info<typename View::memory_space>(),
+          detail::shape_along(detail::naming_view("selvage::along", view.label()), info, index),
+          info.bytes()));
 }
 
 }  // namespace selvage

@@ -62,7 +62,7 @@ class Field {
     storage->data = Kokkos::View<T*, Kokkos::Device<Exec, MemorySpace>>(
         Kokkos::view_alloc(exec, label), elements);
     storage->info = std::make_shared<detail::FieldInfo>(
-        detail::FieldInfo{label, detail::space_info<MemorySpace>(), storage->shape(subject)});
+        label, detail::space_info<MemorySpace>(), storage->shape(subject), elements * sizeof(T));
     storage_ = detail::UntilFinalize(std::move(storage));
   }
 
@@ -137,11 +137,11 @@ class Field {
 
     detail::FieldShape shape(std::string const& subject) const {
       constexpr std::int64_t bytes = sizeof(T);
-      auto result = detail::shape_on<Dim>(boxes, options.ghosts, options.centring);
-      result.element = detail::element_of<T>();
+      constexpr detail::Element element = detail::element_of<T>();
+      auto result = detail::shape_on<Dim>(boxes, subject, options.ghosts, options.centring,
+                                          options.exchanged);
       result.components[0].count = options.components;
-      detail::set_exchange_options(result, subject, options.components, options.exchanged,
-                                   options.factors);
+      detail::check_factors(subject, options.factors, element, Dim, options.components);
       for (int level = 0; level < Dim; ++level)
         result.axis_order[level] = detail::axis_at<Order, Dim>(level);
       for (std::size_t slot = 0; slot < boxes.size(); ++slot) {
@@ -153,7 +153,7 @@ class Field {
         }
         result.placements.push_back(placement);
       }
-      return result;
+      return {element, std::move(result), options.factors};
     }
   };
 

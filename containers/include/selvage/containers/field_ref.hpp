@@ -1,51 +1,15 @@
 #pragma once
 
-#include <selvage/containers/detail/field_shape.hpp>
-#include <selvage/core/detail/spaces.hpp>
-#include <selvage/core/detail/until_finalize.hpp>
-
-#include <Kokkos_Core.hpp>
+#include <selvage/containers/detail/describe_view.hpp>
+#include <selvage/containers/detail/field_info.hpp>
 
 #include <cstddef>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <utility>
 
 namespace selvage {
 namespace detail {
-
-/// A memory space, once its type is erased.
-struct SpaceInfo {
-  std::string_view name;
-  bool reached_from_host;
-  bool reached_from_device;
-};
-
-template <class MemorySpace>
-SpaceInfo space_info() {
-  return {MemorySpace::name(), can_reach<Kokkos::HostSpace, MemorySpace>,
-          can_reach<Kokkos::DefaultExecutionSpace, MemorySpace>};
-}
-
-template <class Exec>
-bool reaches(SpaceInfo const& space) {
-  using Own = typename Exec::memory_space;
-  if constexpr (runs_on_host<Exec>) return space.reached_from_host;
-  if constexpr (std::is_same_v<Own, Kokkos::DefaultExecutionSpace::memory_space>)
-    return space.reached_from_device;
-  return space.name == Own::name();
-}
-
-struct FieldInfo {
-  std::string label;
-  SpaceInfo space;
-  FieldShape shape;
-  /// With one View a box, their addresses by slot, in the Views' own memory space.
-  UntilFinalize<std::shared_ptr<std::byte* const>> addresses{};
-  /// The HaloParts of a SiteField that hold their owners' values.
-  mutable std::uint16_t fresh = 0;
-};
 
 struct FieldAccess;
 
@@ -57,25 +21,63 @@ class FieldRef {
  public:
   FieldRef() = default;
 
+  /// A bare View, which each exchange object reads as it would the View itself. Like `wrap` this
+  /// allocates a little, so keep the result.
+  template <detail::StridedView View>
+  FieldRef(View const& view)
+      : data_(bytes_at(view.data())),
+        info_(std::make_shared<detail::FieldInfo>(bare_info(view, view.label()))) {
+    if (!info_->label.empty()) label_ = detail::LazyLabel(view);
+  }
+
   /// False for a default-constructed or moved-from reference.
   explicit operator bool() const { return info_ != nullptr; }
 
-  std::string label() const { return info_ ? info_->label : ""; }
+  std::string label() const {
+    if (!info_) return "";
+    return info_->label.empty() ? label_.read() : info_->label;
+  }
 
  private:
   friend struct detail::FieldAccess;
 
+  // `data` is never const, but `element_of` says so better than a failed conversion would.
+  static std::byte* bytes_at(void const* data) {
+    return static_cast<std::byte*>(const_cast<void*>(data));
+  }
+
+  template <class View>
+  static detail::FieldInfo bare_info(View const& view, std::string label) {
+    detail::ViewInfo const info = detail::describe(view);
+    return {std::move(label),
+            detail::space_info<typename View::memory_space>(),
+            {info.element, info},
+            info.bytes()};
+  }
+
   std::byte* data_ = nullptr;
   std::shared_ptr<detail::FieldInfo const> info_;
+  detail::LazyLabel label_;  // for bare Views, whose like ones share a FieldInfo
 };
 
 struct detail::FieldAccess {
-  // `data` is never const, but `element_of` says so better than a failed conversion would.
-  static FieldRef make(void const* data, std::shared_ptr<FieldInfo const> info) {
+  static FieldRef make(void const* data, std::shared_ptr<FieldInfo const> info,
+                       LazyLabel label = {}) {
     FieldRef field;
-    field.data_ = static_cast<std::byte*>(const_cast<void*>(data));
+    field.data_ = FieldRef::bytes_at(data);
     field.info_ = std::move(info);
+    field.label_ = label;
     return field;
+  }
+
+  template <StridedView View>
+  static FieldInfo bare_info(View const& view) {
+    return FieldRef::bare_info(view, "");
+  }
+
+  /// The same data under the same label, described anew.
+  static FieldRef read_as(FieldRef const& bare, std::shared_ptr<FieldInfo const> info) {
+    return make(bare.data_, std::move(info), bare.label_);
   }
 
   static std::byte* data(FieldRef const& field) { return field.data_; }

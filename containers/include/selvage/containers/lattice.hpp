@@ -21,14 +21,6 @@ KOKKOS_FUNCTION constexpr int number_of(Face direction) {
   return 2 * direction.axis + (direction.side == Side::high ? 1 : 0);
 }
 
-/// Parts of a lattice's halo, as a bit for each direction's even sites and then one for its odd.
-using HaloParts = std::uint16_t;
-
-constexpr HaloParts parts_of(Parity parity) {
-  if (parity == Parity::all) return 0xffff;
-  return parity == Parity::even ? 0x5555 : 0xaaaa;
-}
-
 }  // namespace detail
 
 template <int Dim>

@@ -87,6 +87,7 @@ class SiteField {
     if (storage_.get() == nullptr) return {};
     auto copy = std::make_shared<Storage>(storage());
     copy->info = std::make_shared<detail::FieldInfo>(*storage().info);
+    copy->info->freshness = {storage().info->freshness.fresh()};
     copy->data = allocate(exec, label(), copy->plane_stride);
     copy_on_device_async(exec, copy->data.data(), storage().data.data(),
                          ((planes - 1) * copy->plane_stride + size()) * sizeof(Scalar));
@@ -109,8 +110,7 @@ class SiteField {
 
   /// Makes stale the halo sites of that parity, as after a write through an earlier view.
   void mark_changed(Parity parity = Parity::all) const {
-    if (storage().info)
-      storage().info->fresh &= static_cast<detail::HaloParts>(~detail::parts_of(parity));
+    if (storage().info) storage().info->freshness.make_stale(detail::parts_of(parity));
   }
 
   // One element of any size, from the host and in order on `exec`. Both wait for `exec`.
@@ -176,11 +176,11 @@ class SiteField {
   void adopt(Lattice<Dim> const& lattice, View const& view, SiteFieldOptions const& options) {
     auto shape = detail::shape_of_sites("selvage::SiteField \"" + view.label() + '"', lattice,
                                         detail::describe(view), planes, options.factors);
-    storage_ = detail::UntilFinalize(std::make_shared<Storage>(
-        Storage{view, static_cast<std::int64_t>(planes == 1 ? view.extent(0) : view.stride(1)),
-                lattice.size(), lattice.sites(Parity::odd),
-                std::make_shared<detail::FieldInfo>(detail::FieldInfo{
-                    view.label(), detail::space_info<MemorySpace>(), std::move(shape)})}));
+    storage_ = detail::UntilFinalize(std::make_shared<Storage>(Storage{
+        view, static_cast<std::int64_t>(planes == 1 ? view.extent(0) : view.stride(1)),
+        lattice.size(), lattice.sites(Parity::odd),
+        std::make_shared<detail::FieldInfo>(view.label(), detail::space_info<MemorySpace>(),
+                                            std::move(shape), view.span() * sizeof(Scalar))}));
   }
 
   template <detail::Move How, class Exec, class Buffer>

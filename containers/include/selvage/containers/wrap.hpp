@@ -9,7 +9,9 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <ranges>
 #include <string>
@@ -18,6 +20,7 @@
 #include <vector>
 
 namespace selvage {
+
 /// Describes a View that holds the one box of `rank`, or all its boxes along a box axis.
 /// A rank with no box may pass an empty View.
 template <detail::ExecutionSpace Exec, int Dim, detail::StridedView View>
@@ -28,11 +31,11 @@ FieldRef wrap(Exec const& /*exec*/, Layout<Dim> const& layout, int rank, View co
     return detail::naming_view("selvage::wrap", view.label());
   };
   return detail::FieldAccess::make(
-      view.data(), std::make_shared<detail::FieldInfo>(detail::FieldInfo{
-                       view.label(), detail::space_info<typename View::memory_space>(),
-                       detail::shape_of<Dim>(
-                           detail::with_type_of<View>({info.element, {&info, 1}, false, subject}),
-                           layout.boxes_of(rank), options)}));
+      view.data(),
+      std::make_shared<detail::FieldInfo>(
+          view.label(), detail::space_info<typename View::memory_space>(),
+          detail::shape_of<Dim>({info, {&info, 1}, false, subject}, layout.boxes_of(rank), options),
+          info.bytes()));
 }
 
 /// Describes one View for each box of `rank`, by slot. Their addresses are uploaded on `exec`, so
@@ -58,12 +61,18 @@ FieldRef wrap(Exec const& exec, Layout<Dim> const& layout, int rank, Views const
                                slot);
   };
 
-  auto const info = std::make_shared<detail::FieldInfo>(detail::FieldInfo{
+  auto const info = std::make_shared<detail::FieldInfo>(
       label(0), detail::space_info<MemorySpace>(),
-      detail::shape_of<Dim>(
-          detail::with_type_of<View>(
-              {detail::element_of<typename View::value_type>(), infos, true, subject}),
-          layout.boxes_of(rank), options)});
+      detail::shape_of<Dim>({detail::describe_type<View>(), infos, true, subject},
+                            layout.boxes_of(rank), options),
+      0);
+  for (std::size_t slot = 0; slot < infos.size(); ++slot) {
+    auto const begin = reinterpret_cast<std::intptr_t>(addresses[slot]);
+    detail::ByteRange const range{begin, begin + infos[slot].bytes()};
+    if (slot == 0) info->first_view = info->all_views = range;
+    info->all_views = {std::min(info->all_views.begin, range.begin),
+                       std::max(info->all_views.end, range.end)};
+  }
   info->addresses = detail::UntilFinalize(std::make_shared<std::shared_ptr<std::byte* const>>(
       detail::upload<MemorySpace>(exec, "selvage::wrap::addresses", std::move(addresses))));
   return detail::FieldAccess::make(nullptr, info);

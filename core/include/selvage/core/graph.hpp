@@ -4,6 +4,7 @@
 #include <selvage/core/detail/allocation.hpp>
 #include <selvage/core/detail/fill.hpp>
 #include <selvage/core/detail/native.hpp>
+#include <selvage/core/detail/recording_scope.hpp>
 #include <selvage/core/detail/until_finalize.hpp>
 #include <selvage/core/error.hpp>
 
@@ -59,15 +60,17 @@ class Graph {
     std::string label;
     Sequence sequence;
     detail::Allocation params;
+    detail::RecordingScope::Kept kept{};
     std::shared_ptr<Recording> recording{};
     bool warm = false;
   };
 
   auto const& captured(Exec const& exec, Params const* address) {
     State& graph = *state_.get();
+    if (graph.recording) return *graph.recording;
     try {
-      if (!graph.recording)
-        graph.recording = std::make_shared<Recording>(exec, [&] { graph.sequence(exec, address); });
+      detail::RecordingScope const scope(graph.kept);
+      graph.recording = std::make_shared<Recording>(exec, [&] { graph.sequence(exec, address); });
     } catch (std::exception const& error) {
       detail::fail("selvage::Graph \"", graph.label, "\" cannot be recorded: ", error.what());
     }

@@ -40,7 +40,9 @@ class DistributedMatrix {
   template <detail::ExecutionSpace Exec, class Rows>
   DistributedMatrix(Exec const& exec, Communicator const& comm, Rows const& rows,
                     DistributedMatrixOptions const& options = {})
-      : DistributedMatrix(exec, comm, rows, options, download(exec, rows.graph.entries)) {}
+      : DistributedMatrix(detail::on_all_or_none(comm, [&] {
+          return DistributedMatrix(exec, comm, rows, options, download(exec, rows.graph.entries));
+        })) {}
 
   // What this rank owns of them, and their numbers on all ranks.
   Range rows() const { return rows_.own(); }
@@ -228,8 +230,9 @@ class DistributedMatrix {
     Kokkos::View<typename Owned::non_const_data_type, typename Owned::array_layout,
                  typename Owned::memory_space> const writable(const_cast<Scalar*>(owned.data()),
                                                               owned.layout());
-    return halo_.start_erased(detail::erase_type(exec), operation,
-                              std::array{halo_.described(writable), halo_.described(ghosts)}, true);
+    return halo_.start_apart(
+        detail::erase_type(exec), operation,
+        detail::as_refs(detail::BorrowedView(writable), detail::BorrowedView(ghosts)));
   }
 
   detail::Shares rows_;

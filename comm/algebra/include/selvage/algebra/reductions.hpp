@@ -3,6 +3,7 @@
 // KokkosBlas's reductions over a vector that ranks share out. Each is collective and waits for
 // `exec`. An operand is a rank's own entries: a View of rank 1, or one of Selvage's vectors.
 
+#include <selvage/algebra/detail/norm_kernels.hpp>
 #include <selvage/algebra/detail/operand.hpp>
 #include <selvage/comm/communicator.hpp>
 #include <selvage/core/error.hpp>
@@ -43,15 +44,32 @@ auto nrm1(Exec const& exec, Communicator const& comm, X const& x) {
   return comm.sum(KokkosBlas::nrm1(exec, detail::view_of(exec, x, read_only)));
 }
 
+/// It is right wherever it is in range, even if the entries' squares are not.
 template <detail::ExecutionSpace Exec, detail::Operand X>
 auto nrm2(Exec const& exec, Communicator const& comm, X const& x) {
-  return std::sqrt(comm.sum(KokkosBlas::nrm2_squared(exec, detail::view_of(exec, x, read_only))));
+  auto const view = detail::view_of(exec, x, read_only);
+  auto const squares = comm.sum(KokkosBlas::nrm2_squared(exec, view));
+  using Result = decltype(std::sqrt(squares));
+  // Above this, squares too small to hold could not have changed the sum, however many they were.
+  Result const least_safe = std::sqrt(std::numeric_limits<Result>::min());
+  if (std::isfinite(squares) && squares >= least_safe) return std::sqrt(squares);
+
+  double const unit = comm.max(detail::largest_magnitude(exec, view));
+  if (unit == 0 || !std::isfinite(unit)) return static_cast<Result>(unit);
+  return static_cast<Result>(unit *
+                             std::sqrt(comm.sum(detail::squares_in_units_of(exec, view, unit))));
 }
 
+/// It is NaN if any entry is.
 template <detail::ExecutionSpace Exec, detail::Operand X>
 auto nrminf(Exec const& exec, Communicator const& comm, X const& x) {
   auto const view = detail::view_of(exec, x, read_only);
-  return comm.max(view.size() > 0 ? KokkosBlas::nrminf(exec, view) : 0);
+  using Result = decltype(KokkosBlas::nrminf(exec, view));
+  if constexpr (std::is_integral_v<Result>) {
+    return comm.max(view.size() > 0 ? KokkosBlas::nrminf(exec, view) : 0);
+  } else {
+    return static_cast<Result>(comm.max(detail::largest_magnitude(exec, view)));
+  }
 }
 
 }  // namespace selvage

@@ -15,8 +15,17 @@ template <class View>
 concept StridedView = Kokkos::is_view_v<View> && IndexOrder<typename View::array_layout>;
 
 template <StridedView View>
+ViewInfo describe_type() {
+  using Order = typename View::array_layout;
+  return {element_of<typename View::value_type>(), View::rank(),
+          int{std::is_same_v<Order, Kokkos::LayoutLeft>} -
+              int{std::is_same_v<Order, Kokkos::LayoutRight>}};
+}
+
+template <StridedView View>
 ViewInfo describe(View const& view) {
-  ViewInfo info{element_of<typename View::value_type>(), View::rank(), view.data() != nullptr};
+  ViewInfo info = describe_type<View>();
+  info.allocated = view.data() != nullptr;
   for (int index = 0; index < info.rank; ++index) {
     info.extents[index] = static_cast<std::int64_t>(view.extent(index));
     info.strides[index] = static_cast<std::int64_t>(view.stride(index));
@@ -24,14 +33,20 @@ ViewInfo describe(View const& view) {
   return info;
 }
 
-template <StridedView View>
-WrappedViews with_type_of(WrappedViews wrapped) {
-  using Order = typename View::array_layout;
-  wrapped.index_order = int{std::is_same_v<Order, Kokkos::LayoutLeft>} -
-                        int{std::is_same_v<Order, Kokkos::LayoutRight>};
-  wrapped.rank = View::rank();
-  return wrapped;
-}
+/// Reads a View's label later, for as long as its data is allocated. `View::label()` copies to the
+/// heap, which a warm exchange must not, and Kokkos has no public way to borrow it.
+class LazyLabel {
+ public:
+  LazyLabel() = default;
+
+  template <StridedView View>
+  explicit LazyLabel(View const& view) : record_(view.impl_track().template get_record<void>()) {}
+
+  std::string read() const { return record_ != nullptr ? record_->get_label() : ""; }
+
+ private:
+  Kokkos::Impl::SharedAllocationRecord<void, void> const* record_ = nullptr;
+};
 
 inline std::string naming_view(char const* call, std::string const& label) {
   return std::string(call) + ": View \"" + label + '"';

@@ -11,11 +11,13 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace selvage::detail {
 
 inline constexpr int max_component_axes = 4;
+inline constexpr int max_view_rank = 8;
 
 enum class ScalarKind : std::uint8_t { unknown, signed_integer, unsigned_integer, real, complex };
 
@@ -49,43 +51,81 @@ struct ComponentRun {
   friend bool operator==(ComponentRun const&, ComponentRun const&) = default;
 };
 
-/// A View that holds entries, such as sites or mesh cells, along one of its indices.
-struct EntryAxes {
-  int along = -1;  ///< which index, or -1 for a field of boxes
-  std::vector<std::int64_t> extents{};
-  std::vector<std::int64_t> strides{};  ///< in bytes
-
-  friend bool operator==(EntryAxes const&, EntryAxes const&) = default;
-};
-
-/// All that an exchange needs to know of a field but its address, and so what plans are cached by.
-struct FieldShape {
+/// How a field holds a rank's boxes.
+struct BoxShape {
   std::uint64_t boxes_hash = 0;
-  Element element;
   Ghosts<max_dimension> ghosts;
   PerAxis<Centring, max_dimension> centring;
   Ghosts<max_dimension> exchanged = std::numeric_limits<int>::max();
-  std::vector<WrapFactor> factors{};
   /// The axes by rising stride, as far as the type tells, so that a rank with no box knows it too.
   std::array<int, max_dimension> axis_order{0, 1, 2, 3};
   bool one_view_a_box = false;
   std::vector<ComponentRun> components{ComponentRun{}};
   std::vector<Placement> placements;  ///< by slot
-  EntryAxes entries{};
 
-  friend bool operator==(FieldShape const&, FieldShape const&) = default;
+  friend bool operator==(BoxShape const&, BoxShape const&) = default;
 };
 
-/// A shape for these boxes, to be given its element, components and placements.
-template <int Dim>
-FieldShape shape_on(std::span<Box<Dim> const> boxes, Ghosts<Dim> const& ghosts,
-                    PerAxis<Centring, Dim> const& centring);
+/// How a field holds entries, such as sites or mesh cells, along one of its indices.
+struct EntryShape {
+  std::uint64_t lattice_hash = 0;  ///< of a SiteField
+  int along = 0;
+  std::vector<std::int64_t> extents{};
+  std::vector<std::int64_t> strides{};  ///< in bytes
 
-/// Checks and records the options that Field and wrap share. The element must be set, and
-/// `components` is how many the field has, or 0 on a rank that cannot know.
+  std::int64_t count() const { return extents[along]; }
+};
+
+/// A View, less its address and its type. Strides count elements.
+struct ViewInfo {
+  Element element;
+  int rank = 0;
+  /// 1 for LayoutLeft, -1 for LayoutRight, and 0 where only the strides tell.
+  int index_order = 0;
+  bool allocated = false;
+  std::array<std::int64_t, max_view_rank> extents{};
+  std::array<std::int64_t, max_view_rank> strides{};
+
+  /// From its first element to the end of its last.
+  std::int64_t bytes() const;
+
+  friend bool operator==(ViewInfo const&, ViewInfo const&) = default;
+};
+
+/// All that an exchange needs to know of a field but its address.
+struct FieldShape {
+  Element element;
+  /// A bare View is only a ViewInfo, until an exchange object says what its indices mean.
+  std::variant<BoxShape, EntryShape, ViewInfo> storage;
+  std::vector<WrapFactor> factors{};
+};
+
+/// A factor of 1 or -1 is compiled into a plan. Any other is an argument of each exchange.
+inline bool is_sign(WrapFactor const& factor) {
+  return factor.value == 1.0 || factor.value == -1.0;
+}
+
+/// Whether one plan serves both: they differ at most in arguments, and in spare entries.
+bool can_share_plans(FieldShape const& a, FieldShape const& b);
+
+/// Equal for shapes that can.
+std::uint64_t plan_hash(FieldShape const& shape);
+
+/// Whether a scalar of the element has the range for the number, whose parts may be infinite or
+/// NaN.
+bool has_range_for(Element const& element, std::complex<double> number);
+
 template <int Dim>
-void set_exchange_options(FieldShape& shape, std::string const& subject, std::int64_t components,
-                          std::optional<Ghosts<Dim>> const& exchanged,
-                          std::vector<WrapFactor> const& factors);
+std::uint64_t hash_of_boxes(std::span<Box<Dim> const> boxes);
+
+/// A shape for these boxes, to be given its components and placements.
+template <int Dim>
+BoxShape shape_on(std::span<Box<Dim> const> boxes, std::string const& subject,
+                  Ghosts<Dim> const& ghosts, PerAxis<Centring, Dim> const& centring,
+                  std::optional<Ghosts<Dim>> const& exchanged);
+
+/// `components` is how many the field has, or 0 on a rank that cannot know.
+void check_factors(std::string const& subject, std::span<WrapFactor const> factors,
+                   Element const& element, int dimension, std::int64_t components);
 
 }  // namespace selvage::detail

@@ -2,7 +2,10 @@
 
 #include <selvage/core/box.hpp>
 
+#include <bit>
+#include <complex>
 #include <cstdint>
+#include <string_view>
 #include <type_traits>
 
 namespace selvage::detail {
@@ -24,6 +27,15 @@ class Hash {
   void absorb(T value) {
     state_ = (state_ ^ static_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15U;
     state_ ^= state_ >> 29U;
+  }
+
+  /// By its bits, so that a NaN is like itself.
+  void absorb(std::complex<double> number) {
+    add(std::bit_cast<std::uint64_t>(number.real()), std::bit_cast<std::uint64_t>(number.imag()));
+  }
+
+  void absorb(std::string_view text) {
+    for (char const letter : text) absorb(letter);
   }
 
   template <int Dim>

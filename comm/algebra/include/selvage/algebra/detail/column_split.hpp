@@ -1,6 +1,6 @@
 #pragma once
 
-#include <selvage/comm/detail/setup/collective.hpp>
+#include <selvage/comm/detail/transport/all_or_none.hpp>
 #include <selvage/comm/index_halo.hpp>
 
 #include <algorithm>
@@ -38,22 +38,20 @@ class Shares {
   int rank_;
 };
 
-/// The columns that are another rank's, in rising order. Throws on every rank if one is nobody's.
+/// The columns that are another rank's, in rising order. Throws if one is nobody's.
 template <class Ordinal>
 std::vector<std::int64_t> ghost_columns_among(Communicator const& comm, Shares const& shares,
                                               std::span<Ordinal const> columns) {
   std::vector<std::int64_t> ghosts;
-  on_all_or_none(comm, [&] {
-    Range const own = shares.own();
-    for (auto const column : columns) {
-      if (column < 0 || column >= shares.total())
-        fail("selvage::DistributedMatrix: rank ", comm.rank(), " has an entry in column ", column,
-             " of ", shares.total());
-      if (column < own.begin || column >= own.end) ghosts.push_back(column);
-    }
-    std::ranges::sort(ghosts);
-    ghosts.erase(std::ranges::unique(ghosts).begin(), ghosts.end());
-  });
+  Range const own = shares.own();
+  for (auto const column : columns) {
+    if (column < 0 || column >= shares.total())
+      fail("selvage::DistributedMatrix: rank ", comm.rank(), " has an entry in column ", column,
+           " of ", shares.total());
+    if (column < own.begin || column >= own.end) ghosts.push_back(column);
+  }
+  std::ranges::sort(ghosts);
+  ghosts.erase(std::ranges::unique(ghosts).begin(), ghosts.end());
   return ghosts;
 }
 

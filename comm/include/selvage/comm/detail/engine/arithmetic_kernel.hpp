@@ -16,6 +16,19 @@ struct Complex {
 
 using Constant = Complex<double>;
 
+/// An exchange's factors and boundary values. A few travel with the launch.
+struct Constants {
+  static constexpr int most_in_launch = 8;
+
+  Constant in_launch[most_in_launch];
+  Constant const* table;  ///< null unless there are more
+
+  KOKKOS_FORCEINLINE_FUNCTION Constant const* of(Action action) const {
+    if (action.constant == 0) return nullptr;
+    return (table != nullptr ? table : in_launch) + (action.constant - 1);
+  }
+};
+
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void apply_op(Op op, T& to, T from, Constant const* constant) {
   // Integers wrap round, where a signed overflow would be undefined.
@@ -25,7 +38,12 @@ KOKKOS_FORCEINLINE_FUNCTION void apply_op(Op op, T& to, T from, Constant const* 
   if (constant != nullptr) from = static_cast<T>(static_cast<Wide>(from) * number);
   if (op == Op::assign) to = from;
   if (op == Op::add) to = static_cast<T>(static_cast<Wide>(to) + static_cast<Wide>(from));
-  if ((op == Op::min && from < to) || (op == Op::max && from > to)) to = from;
+  if (op == Op::min || op == Op::max) {
+    bool wins = op == Op::min ? from < to : from > to;
+    // A NaN wins, and then stays, since nothing is less or more than it.
+    if constexpr (std::is_floating_point_v<T>) wins |= Kokkos::isnan(from);
+    if (wins) to = from;
+  }
   if (op == Op::set_to_constant) to = static_cast<T>(number);
   if constexpr (std::is_floating_point_v<T>) {
     if (op == Op::divide_by_constant) to /= number;
@@ -94,14 +112,14 @@ KOKKOS_FORCEINLINE_FUNCTION void with_types(Scalars scalars, Visit const& visit)
 
 /// Runs a part of a group's blocks on a host thread.
 void combine_rows(Addresses const& addresses, BlockCopy const* blocks, int count,
-                  Constant const* constants, Box<4> const& share);
+                  Constants const& constants, Box<4> const& share);
 
 /// The kernel of a stage in which some blocks add, scale or convert.
 template <Mapping How>
 struct ArithmeticKernel {
   Addresses addresses;
   BlockCopy const* blocks;
-  Constant const* constants;
+  Constants constants;
 
   KOKKOS_FUNCTION void operator()(Box<4> const& part, BlockGroup const& group,
                                   [[maybe_unused]] Lane lane) const {
@@ -115,8 +133,7 @@ struct ArithmeticKernel {
         for (int b = group.first; b < group.first + group.count; ++b) {
           RowPair const ends = Ends(addresses, blocks[b], at).row(blocks[b], 0, 0, 0);
           Action const action = blocks[b].action;
-          Constant const* const constant =
-              action.constant != 0 ? constants + action.constant : nullptr;
+          Constant const* const constant = constants.of(action);
           with_types(action.scalars,
                      [&](auto types) { types.apply(action.op, ends.to, ends.from, constant); });
         }

@@ -39,7 +39,17 @@ enum class Scalars : std::uint8_t {
 struct Action {
   Op op = Op::copy;
   Scalars scalars{};
-  std::uint16_t constant = 0;  ///< an index into the program's constants, or 0 for none
+  std::uint16_t constant = 0;  ///< which of the exchange's constants, counted from 1, or 0 for none
+};
+
+/// How a block stands to its neighbours in a table. A *group* is run in order, so that sums need no
+/// atomics.
+enum class Grouping : std::uint8_t {
+  /// Begins a group whose blocks all write the same points. Threads may share out those points.
+  begins_shared,
+  /// Begins a group whose blocks overlap in any way. One host thread takes them all, each whole.
+  begins_uncut,
+  continues
 };
 
 /// The pack engine's tag: contiguous rows, repeated along three more levels. Offsets and strides
@@ -74,16 +84,16 @@ struct BlockCopy {
   bool mirrored : 1;
   bool to_listed : 1;
   bool from_listed : 1;
-  bool follows : 1;  ///< it must run after the block before it, and has the same destination…
-  bool uncut : 1;    ///< …unless their group is for one host thread to take whole
+  /// Whether it copies all of a piece of a message, which a transport may move with no copy.
+  bool whole_piece : 1;
+  Grouping grouping : 2;
 
   KOKKOS_FUNCTION Box<4> box() const { return {{}, extents}; }
   bool is_listed() const { return to_listed || from_listed; }
   double weight() const { return mirrored ? 0.5 : 0.3; }
 };
 
-/// The tag of a launch in which some blocks do arithmetic: a block, and those that follow it. The
-/// same thread takes a point through them all, so a sum needs no atomics.
+/// The tag of a launch in which some blocks do arithmetic: a group of blocks.
 struct BlockGroup {
   int first;
   int count;

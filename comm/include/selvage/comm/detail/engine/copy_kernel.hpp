@@ -11,11 +11,17 @@
 
 namespace selvage::detail {
 
+/// Where a host has one message in this exchange.
+struct MessagePlace {
+  std::intptr_t shift = 0;  ///< from its place in the buffer
+  /// Whether its whole pieces stay in their fields, so that their blocks are skipped.
+  bool pieces_in_fields = false;
+};
+
 /// Where the messages of one direction are.
 struct MessageAddresses {
   std::byte* buffer = nullptr;
-  /// On a host, how far each message is from its place in the buffer. It may be null.
-  std::intptr_t const* shifts = nullptr;
+  MessagePlace const* places = nullptr;  ///< null if all are in the buffer
 };
 
 /// What blocks are relative to.
@@ -29,7 +35,7 @@ struct Addresses {
   KOKKOS_FORCEINLINE_FUNCTION std::byte* of(unsigned field, int slot) const {
     if (slot < 0)
       return messages.buffer +
-             (messages.shifts != nullptr ? messages.shifts[message_slot(slot)] : 0);
+             (messages.places != nullptr ? messages.places[message_slot(slot)].shift : 0);
     if ((tables >> field & 1U) != 0) return static_cast<std::byte* const*>(fields[field])[slot];
     return static_cast<std::byte*>(const_cast<void*>(fields[field]));
   }

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <selvage/comm/detail/engine/constant_store.hpp>
 #include <selvage/comm/detail/engine/launch_list.hpp>
 #include <selvage/comm/detail/engine/message_buffer.hpp>
 #include <selvage/comm/detail/engine/pack_engine.hpp>
 
-#include <cstring>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -25,33 +26,24 @@ class KokkosPackEngine final : public PackEngine {
     std::size_t index_bytes;
   };
 
-  static std::unique_ptr<PackEngine> make(void const* erased, CopyProgram&& program) {
-    using MemorySpace = typename Exec::memory_space;
+  static std::unique_ptr<PackEngine> make(void const* erased, BlockTables&& blocks) {
     Exec const& exec = instance(erased);
-    std::vector<Constant> numbers;
-    numbers.reserve(program.constants.size());
-    for (auto const& constant : program.constants)
-      numbers.push_back({constant.real(), constant.imag()});
-    if (numbers.size() == 1) numbers.clear();  // no block refers to the first
-    std::size_t const index_bytes = program.indices.size() * sizeof(int);
-    auto const constants =
-        upload<MemorySpace>(exec, "selvage::Exchange::constants", std::move(numbers));
-    auto const indices =
-        upload<MemorySpace>(exec, "selvage::Exchange::indices", std::move(program.indices));
+    std::size_t const index_bytes = blocks.indices.size() * sizeof(int);
+    auto const indices = upload<typename Exec::memory_space>(exec, "selvage::Exchange::indices",
+                                                             std::move(blocks.indices));
 
     auto const stage = [&](char const* label, Launches& launches) {
-      return LaunchList<Exec>(exec, label, std::move(launches), constants, indices);
+      return LaunchList<Exec>(exec, label, std::move(launches), indices);
     };
     std::vector<LaunchList<Exec>> sweeps;
-    sweeps.reserve(program.sweeps.size());
-    for (Launches& sweep : program.sweeps)
+    sweeps.reserve(blocks.sweeps.size());
+    for (Launches& sweep : blocks.sweeps)
       sweeps.push_back(stage("selvage::Exchange::sweep", sweep));
     return std::make_unique<KokkosPackEngine>(
-        exec, Tables{std::move(sweeps), stage("selvage::Exchange::pack", program.pack),
-                     stage("selvage::Exchange::copy", program.local),
-                     stage("selvage::Exchange::unpack", program.unpack),
-                     static_cast<std::size_t>(program.sends.buffer_bytes),
-                     static_cast<std::size_t>(program.receives.buffer_bytes), index_bytes});
+        exec, Tables{std::move(sweeps), stage("selvage::Exchange::pack", blocks.pack),
+                     stage("selvage::Exchange::copy", blocks.local),
+                     stage("selvage::Exchange::unpack", blocks.unpack), blocks.outbox_bytes,
+                     blocks.inbox_bytes, index_bytes});
   }
 
   KokkosPackEngine(Exec const& exec, Tables tables) : exec_(exec), tables_(std::move(tables)) {}
@@ -60,63 +52,79 @@ class KokkosPackEngine final : public PackEngine {
     return std::make_unique<KokkosPackEngine>(instance(exec), tables_);
   }
 
-  void allocate_buffers(bool direct) override {
-    outbox_ = {exec_, "selvage::Exchange::outbox", tables_.outbox_bytes, direct};
-    inbox_ = {exec_, "selvage::Exchange::inbox", tables_.inbox_bytes, direct};
+  void allocate_buffers(bool direct, std::size_t inbox_guard_bytes) override {
+    direct_ = direct;
+    allocate_outbox();
+    inbox_ = {exec_, "selvage::Exchange::inbox", tables_.inbox_bytes, direct, inbox_guard_bytes};
   }
 
-  void pack(void const* exec, Fields fields, std::intptr_t const* shifts) override {
+  void set_constants(std::span<Constant const> constants) override { store_.set(constants); }
+
+  void begin(void const* exec) override {
     if (!(instance(exec) == exec_)) {
-      wait_for_buffers();
+      // The last unpack may still be reading the inbox there.
+      if (!is_blocking<Exec> && outbox_.bytes() + inbox_.bytes() > 0)
+        exec_.fence("selvage::Exchange::buffers");
       exec_ = instance(exec);
     }
-    for (auto const& sweep : tables_.sweeps) sweep.run(exec_, fields, {});
-    tables_.pack.run(exec_, fields, {outbox_.for_kernel(exec_), shifts});
-    outbox_.stage_out(exec_);
-    wait_for_buffers();
+    if (outbox_.bytes() < tables_.outbox_bytes) allocate_outbox();
+    constants_ = &store_.for_kernels(exec_);
   }
 
-  void copy_local(Fields fields) override { tables_.local.run(exec_, fields, {}); }
+  void pack(Fields fields, MessagePlace const* places) override {
+    for (auto const& sweep : tables_.sweeps) sweep.run(exec_, fields, {}, *constants_);
+    tables_.pack.run(exec_, fields, {outbox_.for_kernel(exec_), places}, *constants_);
+    outbox_.stage_out(exec_);
+  }
 
-  void unpack(Fields fields, std::intptr_t const* shifts) override {
+  void copy_local(Fields fields, MessagePlace const* outgoing) override {
+    tables_.local.run(exec_, fields, {outbox_.for_kernel(exec_), outgoing}, *constants_);
+  }
+
+  void unpack(Fields fields, MessagePlace const* places) override {
     inbox_.stage_in(exec_);
-    tables_.unpack.run(exec_, fields, {inbox_.for_kernel(exec_), shifts});
+    tables_.unpack.run(exec_, fields, {inbox_.for_kernel(exec_), places}, *constants_);
+  }
+
+  std::optional<StreamRef> stream() const override {
+    if constexpr (is_blocking<Exec>) {
+      return std::nullopt;
+    } else {
+      return StreamRef(exec_);
+    }
   }
 
   void pack_into(void const* erased, Fields fields, std::byte* buffer, Location where) override {
     Exec const& exec = instance(erased);
+    Constants const none{};  // they are applied on arrival
     if (where == Location::device || host_reaches_device)
-      return tables_.pack.run(exec, fields, {buffer});
+      return tables_.pack.run(exec, fields, {buffer}, none);
     Allocation const packed(exec, device_arena(exec), "selvage::Packer::outbox",
                             tables_.outbox_bytes);
-    tables_.pack.run(exec, fields, {packed.data()});
+    tables_.pack.run(exec, fields, {packed.data()}, none);
     copy_to_host_async(exec, buffer, packed.data(), tables_.outbox_bytes);
   }
 
   void unpack_from(void const* erased, Fields fields, std::byte const* buffer,
                    Location where) override {
     Exec const& exec = instance(erased);
-    tables_.local.run(exec, fields, {});
+    Constants const& constants = store_.for_kernels(exec);
+    tables_.local.run(exec, fields, {}, constants);
     if (where == Location::device || host_reaches_device)
-      return tables_.unpack.run(exec, fields, {const_cast<std::byte*>(buffer)});
+      return tables_.unpack.run(exec, fields, {const_cast<std::byte*>(buffer)}, constants);
     Allocation const packed(exec, device_arena(exec), "selvage::Packer::inbox",
                             tables_.inbox_bytes);
     copy_to_device_async(exec, packed.data(), buffer, tables_.inbox_bytes);
-    tables_.unpack.run(exec, fields, {packed.data()});
+    tables_.unpack.run(exec, fields, {packed.data()}, constants);
   }
 
   std::byte* outbox() const override { return outbox_.for_mpi(); }
   std::byte* inbox() const override { return inbox_.for_mpi(); }
-  bool host_reaches_buffers() const override { return runs_on_host<Exec> || inbox_.is_staged(); }
 
-  void write_outbox(std::int64_t offset, std::span<std::byte const> bytes) override {
-    copy_to_device(exec_, outbox_.for_kernel(exec_) + offset, bytes.data(), bytes.size());
-  }
-
-  void read_inbox(std::int64_t offset, std::span<std::byte> bytes) const override {
-    if (!host_reaches_buffers())
-      return copy_to_host(exec_, bytes.data(), inbox() + offset, bytes.size());
-    std::memcpy(bytes.data(), inbox() + offset, bytes.size());
+  std::shared_ptr<void> give_up_outbox() override {
+    auto const given = std::make_shared<MessageBuffer>();
+    std::swap(*given, outbox_);
+    return given;
   }
 
   std::size_t bytes() const override {
@@ -131,22 +139,24 @@ class KokkosPackEngine final : public PackEngine {
 
   static Exec const& instance(void const* exec) { return *static_cast<Exec const*>(exec); }
 
-  // MPI sees no streams: the pack must have ended, and so must the previous exchange's unpack.
-  void wait_for_buffers() const {
-    if (!is_blocking<Exec> && outbox_.bytes() + inbox_.bytes() > 0)
-      exec_.fence("selvage::Exchange::buffers");
+  void allocate_outbox() {
+    outbox_ = {exec_, "selvage::Exchange::outbox", tables_.outbox_bytes, direct_};
   }
 
   Exec exec_;
   Tables tables_;
+  ConstantStore store_;
+  Constants const* constants_ = nullptr;  // of this exchange
+  bool direct_ = false;
   MessageBuffer outbox_;
   MessageBuffer inbox_;
 };
 
 template <class Exec>
 EngineFactory const& engine_factory_for() {
-  static EngineFactory const factory{Exec::name(), is_blocking<Exec>, reaches<Exec>,
-                                     KokkosPackEngine<Exec>::make};
+  static EngineFactory const factory{Exec::name(), is_blocking<Exec>,
+                                     can_reach<Kokkos::HostSpace, typename Exec::memory_space>,
+                                     reaches<Exec>, KokkosPackEngine<Exec>::make};
   return factory;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <selvage/comm/detail/engine/arithmetic_kernel.hpp>
+#include <selvage/comm/detail/engine/block_tables.hpp>
 #include <selvage/comm/detail/engine/copy_kernel.hpp>
-#include <selvage/comm/detail/engine/copy_program.hpp>
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/core/for_each_chunk.hpp>
 
@@ -27,8 +27,8 @@ template <class Exec>
 class LaunchList {
  public:
   LaunchList(Exec const& exec, char const* label, Launches launches,
-             std::shared_ptr<Constant const> constants, std::shared_ptr<int const> indices)
-      : label_(label), constants_(std::move(constants)), indices_(std::move(indices)) {
+             std::shared_ptr<int const> indices)
+      : label_(label), indices_(std::move(indices)) {
     for (auto& blocks : launches) {
       Launch& launch = launches_.emplace_back();
       if (auto groups = groups_of(blocks); !groups.empty()) {
@@ -42,14 +42,15 @@ class LaunchList {
     }
   }
 
-  void run(Exec const& exec, std::span<FieldRef const> fields, MessageAddresses messages) const {
+  void run(Exec const& exec, std::span<FieldRef const> fields, MessageAddresses messages,
+           Constants const& constants) const {
     constexpr Mapping how = decltype(Launch::copies)::mapping;
     for (std::size_t l = 0; l < launches_.size(); ++l) {
       Launch const& launch = launches_[l];
       if (launch.blocks) {
         ArithmeticKernel<how> kernel;
         kernel.blocks = launch.blocks.get();
-        kernel.constants = constants_.get();
+        kernel.constants = constants;
         set_addresses(kernel.addresses, fields.subspan(l * fields_per_launch), messages,
                       indices_.get());
         launch_chunks(label_, exec, launch.groups, effort, kernel);
@@ -78,7 +79,6 @@ class LaunchList {
   };
 
   char const* label_;
-  std::shared_ptr<Constant const> constants_;
   std::shared_ptr<int const> indices_;
   std::vector<Launch> launches_;
   std::size_t bytes_ = 0;

@@ -13,14 +13,16 @@ class MessageBuffer {
  public:
   MessageBuffer() = default;
 
+  /// What MPI sees is followed by `guard` bytes more.
   template <class Exec>
-  MessageBuffer(Exec const& exec, char const* label, std::size_t bytes, bool direct)
+  MessageBuffer(Exec const& exec, char const* label, std::size_t bytes, bool direct,
+                std::size_t guard = 0)
       : bytes_(bytes) {
     if (direct || can_reach<Kokkos::HostSpace, typename Exec::memory_space>) {
-      device_ = {exec, mpi_arena(exec, Location::device), label, bytes};
+      device_ = {exec, mpi_arena(exec, Location::device), label, bytes + guard};
     } else {
       device_ = {exec, device_arena(exec), label, bytes};
-      pinned_ = {exec, pinned_arena(exec), label, bytes};
+      pinned_ = {exec, pinned_arena(exec), label, bytes + guard};
     }
   }
 

@@ -1,13 +1,41 @@
 #pragma once
 
-#include <selvage/containers/detail/describe_view.hpp>
 #include <selvage/containers/field_ref.hpp>
 
 #include <array>
 #include <concepts>
+#include <memory>
 #include <span>
 
 namespace selvage::detail {
+
+/// A bare View as a FieldRef, for as long as one call lasts, and with no allocation.
+class BorrowedView {
+ public:
+  template <StridedView View>
+  explicit BorrowedView(View const& view)
+      : data_(view.data()), info_(FieldAccess::bare_info(view)), label_(view) {}
+
+  operator FieldRef() const {
+    return FieldAccess::make(data_, {std::shared_ptr<void>(), &info_}, label_);
+  }
+
+ private:
+  void const* data_;
+  FieldInfo info_;
+  LazyLabel label_;
+};
+
+/// The result must last until the call that takes it returns, as a temporary in its arguments does.
+template <int Axes, class Field>
+decltype(auto) borrowed(Field const& field) {
+  if constexpr (StridedView<Field>) {
+    static_assert(Field::rank() >= Axes, "a View needs an index for each axis of the layout");
+    return BorrowedView(field);
+  } else {
+    return field;
+  }
+}
 
 template <class... Args>
 concept OneSpanOfFields =
@@ -24,7 +52,7 @@ auto as_refs(Fields const&... fields) {
     return std::array<FieldRef, sizeof...(Fields)>{fields...};
   } else {
     static_assert(described,
-                  "this is not a field here: describe a View, or a vector of them, with "
+                  "this is not a field here: describe a vector of one View a box with "
                   "selvage::wrap, and pass a list of fields as one vector of FieldRefs");
     return std::span<FieldRef const>();
   }

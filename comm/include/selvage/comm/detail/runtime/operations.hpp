@@ -1,55 +1,73 @@
 #pragma once
 
+#include <selvage/comm/detail/engine/kokkos_pack_engine.hpp>
+#include <selvage/comm/detail/runtime/field_list.hpp>
+#include <selvage/comm/exchange_cost.hpp>
 #include <selvage/comm/operation.hpp>
 #include <selvage/comm/pending_exchange.hpp>
 #include <selvage/core/detail/spaces.hpp>
 
 namespace selvage::detail {
 
-/// Gives a name to each Operation of a class that has `start(exec, operation, fields...)`.
-template <class Derived>
+/// Gives a name to each Operation of a class that has `start_erased`. Its bare Views have at least
+/// `Axes` indices.
+template <class Derived, int Axes>
 class Operations {
  public:
   /// Gives each ghost the value of the point that it stands for, if there is one.
   template <ExecutionSpace Exec, class... Fields>
   void fill(Exec const& exec, Fields const&... fields) const {
-    start_fill(exec, fields...).finish();
+    begin(exec, Operation::fill, Pace::at_once, fields...).finish();
   }
 
   /// Adds each ghost to the point that it stands for, in a fixed order. Ghosts keep their values.
   template <ExecutionSpace Exec, class... Fields>
   void sum(Exec const& exec, Fields const&... fields) const {
-    start_sum(exec, fields...).finish();
+    begin(exec, Operation::sum, Pace::at_once, fields...).finish();
   }
 
   template <ExecutionSpace Exec, class... Fields>
   void min(Exec const& exec, Fields const&... fields) const {
-    start_min(exec, fields...).finish();
+    begin(exec, Operation::min, Pace::at_once, fields...).finish();
   }
 
   template <ExecutionSpace Exec, class... Fields>
   void max(Exec const& exec, Fields const&... fields) const {
-    start_max(exec, fields...).finish();
+    begin(exec, Operation::max, Pace::at_once, fields...).finish();
   }
 
   template <ExecutionSpace Exec, class... Fields>
   [[nodiscard]] PendingExchange start_fill(Exec const& exec, Fields const&... fields) const {
-    return self().start(exec, Operation::fill, fields...);
+    return start(exec, Operation::fill, fields...);
   }
 
   template <ExecutionSpace Exec, class... Fields>
   [[nodiscard]] PendingExchange start_sum(Exec const& exec, Fields const&... fields) const {
-    return self().start(exec, Operation::sum, fields...);
+    return start(exec, Operation::sum, fields...);
   }
 
   template <ExecutionSpace Exec, class... Fields>
   [[nodiscard]] PendingExchange start_min(Exec const& exec, Fields const&... fields) const {
-    return self().start(exec, Operation::min, fields...);
+    return start(exec, Operation::min, fields...);
   }
 
   template <ExecutionSpace Exec, class... Fields>
   [[nodiscard]] PendingExchange start_max(Exec const& exec, Fields const&... fields) const {
-    return self().start(exec, Operation::max, fields...);
+    return start(exec, Operation::max, fields...);
+  }
+
+  /// Waits on `exec` for the pack, posts the messages, and starts what it can within this rank.
+  template <ExecutionSpace Exec, class... Fields>
+  [[nodiscard]] PendingExchange start(Exec const& exec, Operation operation,
+                                      Fields const&... fields) const {
+    return begin(exec, operation, Pace::overlapped, fields...);
+  }
+
+  /// Does the planning and allocation that a first exchange of such fields would, and moves no
+  /// data. Not collective.
+  template <ExecutionSpace Exec, class... Fields>
+  ExchangeCost prepare(Exec const& exec, Operation operation, Fields const&... fields) const {
+    return self().prepare_erased(erase_type(exec), operation, as_refs(borrowed<Axes>(fields)...));
   }
 
  private:
@@ -57,6 +75,13 @@ class Operations {
   Operations() = default;
 
   Derived const& self() const { return static_cast<Derived const&>(*this); }
+
+  template <class Exec, class... Fields>
+  PendingExchange begin(Exec const& exec, Operation operation, Pace pace,
+                        Fields const&... fields) const {
+    return self().start_erased(erase_type(exec), operation, pace,
+                               as_refs(borrowed<Axes>(fields)...));
+  }
 };
 
 }  // namespace selvage::detail

@@ -1,0 +1,41 @@
+#include "runtime/field_intake.hpp"
+
+#include "program/field_parts.hpp"
+
+namespace selvage::detail {
+
+Fields FieldIntake::take(ExecRef exec, Fields given, Reading reading, int first) {
+  if (!Kokkos::is_initialized()) fail(call_, ": Kokkos is not initialized");
+  bool any_is_bare = false;
+  for (FieldRef const& field : given) {
+    if (!field) fail(call_, ": field ", first + (&field - given.data()), " is empty or moved from");
+    SpaceInfo const& space = FieldAccess::info(field)->space;
+    if (!exec.factory->reaches(space))
+      fail(naming(call_, field), " is in ", space.name, " memory, which ", exec.factory->name,
+           " cannot reach");
+    any_is_bare |= std::holds_alternative<ViewInfo>(shape_in(field).storage);
+  }
+  if (!any_is_bare) return given;
+
+  described_.clear();
+  for (FieldRef const& field : given) {
+    auto const* const view = std::get_if<ViewInfo>(&shape_in(field).storage);
+    described_.push_back(view != nullptr ? describe(field, *view, reading) : field);
+  }
+  return described_;
+}
+
+FieldRef FieldIntake::describe(FieldRef const& bare, ViewInfo const& view, Reading reading) {
+  FieldInfo const& given = *FieldAccess::info(bare);
+  auto const is_like = [&](Known const& known) {
+    return known.view == view && known.info->space.name == given.space.name;
+  };
+  auto const read = [&] {
+    return Known{
+        view, std::make_shared<FieldInfo>(
+                  "", given.space, reading(view, naming_view(call_, bare.label())), view.bytes())};
+  };
+  return FieldAccess::read_as(bare, known_.find_or_add(given.hash, is_like, read).info);
+}
+
+}  // namespace selvage::detail

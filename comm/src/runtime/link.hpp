@@ -1,0 +1,63 @@
+#pragma once
+
+#include "program/compile_options.hpp"
+#include "transport/transport.hpp"
+
+#include <selvage/comm/buffers.hpp>
+#include <selvage/comm/detail/engine/pack_engine.hpp>
+#include <selvage/comm/detail/runtime/flights.hpp>
+
+#include <bitset>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace selvage::detail {
+
+/// What is legal, but almost surely not meant.
+enum class Slip : std::uint8_t {
+  no_ghosts,
+  periodic_boundary,
+  ignored_value,
+  wrong_centring,
+  empty_list,
+  count
+};
+
+/// What the ranks of an exchange object settle when it is built, and how far they have got since.
+class Link {
+ public:
+  /// Collective, within `on_all_or_none`. The ranks must agree on `description` and the options.
+  /// `call` is how errors begin. `points` is about how many a rank has, and the same on all.
+  Link(Communicator const& comm, char const* call, std::string const& description,
+       MessageOptions const& options, std::int64_t points);
+
+  Communicator const& communicator() const { return comm_; }
+  char const* call() const { return call_; }
+  BufferChoice const& buffers() const { return buffers_; }
+  std::shared_ptr<Connection> const& connection() const { return connection_; }
+
+  MessageFormat format_on(ExecRef exec) const;
+  MessageFormat format_for_packer() const { return {0, as_floats_}; }
+
+  /// The first step of every call that exchanges. So one that throws on some ranks counts on all,
+  /// and the next cannot take the message that was meant for it.
+  Turn next_turn(Pace pace);
+
+  /// Whether it is worth looking for this slip.
+  bool warns_of(Slip slip) const { return unwarned_[static_cast<std::size_t>(slip)]; }
+  /// Once, on rank 0, and only when checking.
+  void warn(Slip slip, std::string_view text);
+
+ private:
+  Communicator comm_;
+  char const* call_;
+  bool as_floats_;
+  BufferChoice buffers_;
+  std::shared_ptr<Connection> connection_;
+  std::uint32_t turns_ = 0;
+  std::bitset<static_cast<std::size_t>(Slip::count)> unwarned_;
+};
+
+}  // namespace selvage::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "program/copy_program.hpp"
+#include "runtime/link.hpp"
+
+#include <selvage/comm/exchange_cost.hpp>
+#include <selvage/comm/pending_exchange.hpp>
+
+namespace selvage::detail {
+
+/// A program that is ready to run, with a channel for each of its exchanges that are in flight at
+/// once. Copies are the same plan, and it lasts until the last of those exchanges has ended.
+class Plan {
+ public:
+  Plan(Link const& link, ExecRef exec, CopyProgram program);
+
+  ExchangeCost const& cost() const { return cost_; }
+
+  [[nodiscard]] PendingExchange start(Turn const& turn, ExecRef exec,
+                                      ExchangeArguments const& arguments) const;
+
+ private:
+  UntilFinalize<Flights> channels_;
+  ExchangeCost cost_;
+};
+
+}  // namespace selvage::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "transport/message_tag.hpp"
+
+#include <selvage/comm/communicator.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace selvage::detail {
+
+class Mailboxes;
+
+/// What copies of a Communicator share, in a build with MPI.
+struct CommunicatorState {
+  explicit CommunicatorState(MPI_Comm own);
+  CommunicatorState(CommunicatorState const&) = delete;
+  CommunicatorState& operator=(CommunicatorState const&) = delete;
+  ~CommunicatorState() { close(); }
+
+  void close() noexcept;
+
+  MPI_Comm duplicate;
+  MessageTag::Ledger tags;
+  /// Set with the first connection that wants them, and null for a rank that shares no memory.
+  std::optional<std::shared_ptr<Mailboxes>> mailboxes;
+  bool is_in_all_or_none = false;
+};
+
+/// Within `on_all_or_none`, takes a vote, and leaves it if another rank has failed. Every MPI call
+/// there that waits for other ranks comes straight after one, with nothing between that can throw.
+void confirm_all_is_well(Communicator const& comm);
+
+}  // namespace selvage::detail

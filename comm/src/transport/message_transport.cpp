@@ -1,0 +1,223 @@
+#include "transport/message_transport.hpp"
+
+#include "transport/departure.hpp"
+#include "transport/reception.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <optional>
+#include <thread>
+#include <vector>
+
+namespace selvage::detail {
+namespace {
+
+/// Takes all the parcels of a route through an exchange together, since a peer that is kept waiting
+/// may hold up another.
+class MessageTransport final : public Transport {
+ public:
+  MessageTransport(MpiConnection& connection, Route const& route)
+      : connection_(connection), route_(route) {
+    std::int64_t const header_bytes = connection.header_bytes();
+    if (route.kind == BufferKind::direct)
+      lone_headers_ = std::make_unique_for_overwrite<std::byte[]>(
+          route.receives.size() * header_bytes + connection.guard_bytes(route.receives));
+
+    auto const lock = connection.lock();
+    receptions_.reserve(route.receives.size());
+    for (Parcel& parcel : route.receives) {
+      std::byte* const header =
+          lone_headers_ ? &lone_headers_[receptions_.size() * header_bytes] : nullptr;
+      uses_mpi_ |= receptions_.emplace_back(connection, route_, parcel, header).uses_mpi();
+    }
+    departures_.reserve(route.sends.size());
+    for (Parcel& parcel : route.sends) {
+      uses_mpi_ |= departures_.emplace_back(connection, route_, parcel).uses_mpi();
+      outbox_bytes_ = std::max(outbox_bytes_, parcel.offset + parcel.bytes);
+    }
+  }
+
+  MessageTransport(MessageTransport const&) = delete;
+  MessageTransport& operator=(MessageTransport const&) = delete;
+
+  ~MessageTransport() override {
+    may_leave_over_ = false;  // Kokkos may be ending, and the outbox with it
+    try {
+      if (step_ == Step::in_flight && mpi_is_running()) wait();
+    } catch (std::exception const&) {  // NOLINT(bugprone-empty-catch): nobody wants the result
+    }
+    release();
+  }
+
+  void claim() override {
+    if (uses_mpi_) {
+      require_mpi("selvage: an exchange");
+      reap_leftovers();
+    }
+    auto const lock = connection_.lock();
+    step_ = Step::claimed;
+    for (Departure& departure : departures_) departure.claim();
+  }
+
+  void start(Turn const& turn, std::optional<StreamRef> const& stream) override {
+    if (stream) stream->fence();  // neither MPI nor a peer sees streams
+    auto const lock = connection_.lock();
+    step_ = Step::posting;
+    first_tested_.reset();
+    // Mail goes first, since nothing has to be there to meet it.
+    for (Departure& departure : departures_)
+      if (!departure.uses_mpi()) departure.send(turn);
+    for (Reception& reception : receptions_) reception.expect(turn);
+    for (Departure& departure : departures_)
+      if (departure.uses_mpi()) departure.send(turn);
+    step_ = Step::in_flight;
+  }
+
+  bool test() override {
+    if (uses_mpi_) require_mpi("selvage::PendingExchange::test");
+    if (advance(0)) return true;
+    if (!first_tested_) first_tested_ = Clock::now();
+    stand_aside(seconds_since(*first_tested_));
+    return false;
+  }
+
+  void wait() override {
+    if (uses_mpi_) require_mpi("selvage::PendingExchange::finish");
+    // A few microseconds, within which a peer that has a core of its own mostly answers.
+    int const spins = uses_mpi_ ? 16 : 1000;
+    for (int spin = 0; spin < spins && !advance(0); ++spin) continue;
+    if (step_ != Step::ended) {
+      auto const began = Clock::now();
+      for (double waited = 0; !advance(waited); waited = seconds_since(began)) stand_aside(waited);
+    }
+
+    for (Reception const& reception : receptions_)
+      if (!reception.fault().empty()) throw Error(reception.fault());
+    for (Departure const& departure : departures_)
+      if (std::string const fault = departure.fault(); !fault.empty()) throw Error(fault);
+  }
+
+  // NOLINTNEXTLINE(bugprone-exception-escape): only a lack of memory, on a path that has failed
+  void release() noexcept override {
+    if (step_ == Step::idle) return;
+    auto const lock = connection_.lock();
+    if (step_ == Step::posting || step_ == Step::in_flight) {
+      connection_.set_broken();
+      if (may_leave_over_ && mpi_is_running() && !have_all_left()) leave_over(false);
+    }
+    for (Reception& reception : receptions_) reception.release();
+    for (Departure& departure : departures_) departure.release();
+    step_ = Step::idle;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  enum class Step : std::uint8_t { idle, claimed, posting, in_flight, ended };
+
+  static double seconds_since(Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+  }
+
+  bool advance(double seconds_waited) {
+    if (step_ == Step::ended) return true;
+    auto const lock = connection_.lock();
+    bool all_have_come = true;
+    for (Reception& reception : receptions_) all_have_come &= reception.advance();
+    bool const all_have_left = have_all_left();
+    if (!all_have_come || std::ranges::any_of(departures_, &Departure::is_held_back)) return false;
+    if (!all_have_left) {
+      if (!may_run_ahead(seconds_waited)) return false;
+      leave_over(true);
+    }
+    step_ = Step::ended;
+    return true;
+  }
+
+  bool have_all_left() {
+    bool all = true;
+    for (Departure& departure : departures_) {
+      departure.advance();
+      all &= departure.has_left();
+    }
+    return all;
+  }
+
+  // Most MPIs move a message only while its sender is calling them. So a peer gets the time that a
+  // slow network would take, unless it is already known to be late.
+  bool may_run_ahead(double seconds_waited) const {
+    constexpr double latency = 0.01;
+    constexpr double bytes_a_second = 1e8;
+    bool const is_overdue =
+        seconds_waited > latency + static_cast<double>(outbox_bytes_) / bytes_a_second;
+    auto const may_be_left = [&](Departure const& departure) {
+      bool const may_not_be_coming = departure.is_one_way() || connection_.is_broken();
+      return departure.has_left() || (may_not_be_coming && !departure.reads_homes() &&
+                                      (is_overdue || departure.is_peer_late()));
+    };
+    return may_leave_over_ && std::ranges::all_of(departures_, may_be_left) &&
+           has_room_for_leftover(outbox_bytes_);
+  }
+
+  void leave_over(bool is_wanted) {
+    Leftover leftover{{},
+                      {route_.buffers->give_up_outbox()},
+                      outbox_bytes_,
+                      is_wanted && !connection_.is_broken()};
+    std::vector<Departure*> late;
+    for (Departure& departure : departures_) {
+      if (departure.has_left()) continue;
+      late.push_back(&departure);
+      departure.hand_over(leftover);
+    }
+    auto const added = add_leftover(std::move(leftover));
+    for (Departure* const departure : late) departure->note_left_over(added);
+  }
+
+  void stand_aside(double seconds_waited) {
+    if (double const patience = connection_.options.patience;
+        patience > 0 && seconds_waited > patience)
+      give_up();
+    if (!connection_.mailboxes) return;
+    // The peer may need this rank's core, or be waiting in MPI for a send of this rank's to move.
+    // A probe that finds a message need not drive MPI, and none comes from this rank.
+    require_mpi("selvage::PendingExchange");
+    int found = 0;
+    MPI_Iprobe(connection_.comm.rank(), 0, connection_.native, &found, MPI_STATUS_IGNORE);
+    std::this_thread::yield();
+  }
+
+  void give_up() {
+    auto const lock = connection_.lock();
+    std::string late;
+    auto const add = [&](char const* what, int peer) {
+      late += concatenate(late.empty() ? "" : ", and", what, " rank ", peer);
+    };
+    for (Reception& reception : receptions_)
+      if (!reception.advance()) add(" to receive from", reception.peer());
+    for (Departure& departure : departures_)
+      if (!departure.has_left() || departure.is_held_back()) add(" to send to", departure.peer());
+    if (!late.empty())
+      fail("selvage: rank ", connection_.comm.rank(), " has waited ", connection_.options.patience,
+           " s", late, ", in a ", route_.description);
+  }
+
+  MpiConnection& connection_;
+  Route const route_;
+  std::unique_ptr<std::byte[]> lone_headers_;
+  std::vector<Reception> receptions_;
+  std::vector<Departure> departures_;
+  std::int64_t outbox_bytes_ = 0;
+  bool uses_mpi_ = false;
+  bool may_leave_over_ = true;
+  Step step_ = Step::idle;
+  std::optional<Clock::time_point> first_tested_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> make_message_transport(MpiConnection& connection, Route const& route) {
+  return std::make_unique<MessageTransport>(connection, route);
+}
+
+}  // namespace selvage::detail

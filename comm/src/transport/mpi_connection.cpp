@@ -1,0 +1,103 @@
+#include "transport/mpi_connection.hpp"
+
+#include "transport/communicator_state.hpp"
+#include "transport/message_transport.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+namespace selvage::detail {
+namespace {
+
+std::shared_ptr<Mailboxes> mailboxes_of(Communicator const& comm) {
+  auto& known = state_of(comm).mailboxes;
+  if (known) return *known;
+  int level = MPI_THREAD_SINGLE;
+  MPI_Query_thread(&level);
+  std::shared_ptr<Mailboxes> made;
+  if (auto memory = NodeMemory::open(comm))
+    made = std::make_shared<Mailboxes>(std::move(*memory), level == MPI_THREAD_MULTIPLE);
+  confirm_all_is_well(comm);  // so that all remember them, or none
+  known = made;
+  return made;
+}
+
+// Counted for the process, since MPI may give a stray of a freed communicator to a later one.
+std::uint64_t new_object_number(Communicator const& comm) {
+  static std::atomic<std::uint64_t> highest = 0;
+  std::uint64_t const number = comm.max(++highest);
+  for (std::uint64_t seen = highest; seen < number && !highest.compare_exchange_weak(seen, number);)
+    continue;
+  return number;
+}
+
+}  // namespace
+
+std::shared_ptr<Connection> Connection::open(Communicator const& comm,
+                                             ConnectionOptions const& options) {
+  return std::make_shared<MpiConnection>(comm, options);
+}
+
+MpiConnection::MpiConnection(Communicator const& ranks, ConnectionOptions const& chosen)
+    : comm(ranks),
+      native(ranks.native()),
+      options(chosen),
+      mailboxes(chosen.shared_memory && !chosen.any_direct ? mailboxes_of(ranks) : nullptr),
+      object(new_object_number(ranks)),
+      tag(ranks) {
+  auto const held = lock();
+  if (mailboxes) mailboxes->open(object);
+}
+
+MpiConnection::~MpiConnection() {
+  auto const held = lock();
+  if (mailboxes) mailboxes->close(object);
+}
+
+std::int64_t MpiConnection::header_bytes() const {
+  constexpr std::int64_t with_description = 1024;
+  return options.patience > 0 ? with_description : std::int64_t{sizeof(Header)};
+}
+
+// Given too long a message, Open MPI reports the error but writes it all. So whatever MPI receives
+// before the ends are known to agree goes where the longest message of all would fit.
+std::int64_t MpiConnection::guard_bytes(std::span<Parcel const> receives) const {
+  auto const uses_mpi = [this](Parcel const& parcel) {
+    return !passage_of(parcel, BufferKind::host).cuts.empty();
+  };
+  return std::ranges::any_of(receives, uses_mpi) ? options.longest_part : 0;
+}
+
+std::unique_ptr<Transport> MpiConnection::make_transport(Route const& route) {
+  return make_message_transport(*this, route);
+}
+
+Passage MpiConnection::passage_of(Parcel const& parcel, BufferKind kind) const {
+  Passage passage{mailboxes ? mailboxes->memory().member_of(parcel.peer) : -1};
+  auto const cut = [&](std::int64_t offset, std::int64_t bytes, int piece = -1) {
+    for (std::int64_t done = 0; done < bytes; done += options.longest_part)
+      passage.cuts.push_back(
+          {offset + done, static_cast<int>(std::min(options.longest_part, bytes - done)), piece});
+  };
+
+  bool const header_may_be_in_buffer = kind == BufferKind::host || !options.any_direct;
+  if (passage.member >= 0) {
+    passage.letter_bytes =
+        parcel.bytes <= mailboxes->longest_letter() ? parcel.bytes : header_bytes();
+    if (passage.letter_bytes == parcel.bytes) return passage;
+  } else if (header_may_be_in_buffer && parcel.pieces.empty() &&
+             parcel.bytes <= options.longest_part) {
+    cut(0, parcel.bytes);
+    return passage;
+  } else {
+    cut(0, header_bytes());
+  }
+
+  if (parcel.pieces.empty()) cut(header_bytes(), parcel.bytes - header_bytes());
+  for (int p = 0; p < std::ssize(parcel.pieces); ++p)
+    cut(parcel.pieces[p].offset, parcel.pieces[p].bytes, p);
+  return passage;
+}
+
+}  // namespace selvage::detail
