@@ -3,6 +3,7 @@ add_executable(selvage-bench arena_cases.cpp bench.cpp device_cases.cpp main.cpp
 target_link_libraries(selvage-bench PRIVATE selvage_tool)
 
 add_executable(selvage-chart chart.cpp)
+target_include_directories(selvage-chart PRIVATE ../../tools)
 target_link_libraries(selvage-chart PRIVATE nlohmann_json::nlohmann_json)
 target_compile_features(selvage-chart PRIVATE cxx_std_20)
 

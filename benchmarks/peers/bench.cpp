@@ -98,7 +98,9 @@ void Bench::emit(std::string const& name, Json const& figures, std::string const
   line["group"] = group_;
   std::puts((settings_.json ? line.dump() : row).c_str());
   std::fflush(stdout);
-  if (!settings_.record.empty()) std::ofstream(settings_.record, std::ios::app) << line << '\n';
+  if (!settings_.record.empty() && !(std::ofstream(settings_.record, std::ios::app) << line << '\n'
+                                                                                    << std::flush))
+    detail::fail(settings_.record, ": cannot be written");
 }
 
 void Bench::skip(std::string const& name, std::string const& reason) {

@@ -1,6 +1,8 @@
 // Draws the JSON lines of selvage-bench, from standard input, as a chart in SVG: a row for each
 // kind of case, and a dot for each case's speedup.
 
+#include "common/output.hpp"
+
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -84,7 +86,7 @@ int main() try {
   int y = top - row_height / 2;
   for (auto const& [name, speedups] : rows) draw_row(y += row_height, name, speedups);
   std::puts("</svg>");
-  return 0;
+  return selvage::tool::has_written_output("selvage-chart") ? 0 : 2;
 } catch (std::exception const& error) {
   std::fprintf(stderr, "selvage-chart: %s\n", error.what());
   return 2;

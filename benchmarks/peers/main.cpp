@@ -1,5 +1,6 @@
 #include "amrex_peer.hpp"
 #include "bench.hpp"
+#include "common/output.hpp"
 #include "common/runtime.hpp"
 #include "petsc_peer.hpp"
 
@@ -83,7 +84,8 @@ int main(int argc, char** argv) {
   selvage::bench::PetscRuntime const petsc;
 #endif
   try {
-    return selvage::bench::run_groups(argc, argv);
+    int const status = selvage::bench::run_groups(argc, argv);
+    return selvage::tool::has_written_output("selvage-bench") ? status : 2;
   } catch (std::exception const& error) {
     if (selvage::Communicator::world().rank() == 0) std::cerr << error.what() << '\n';
     return 1;

@@ -138,6 +138,14 @@ bool run(selvage::Communicator const& comm, char const* path) {
   return residual <= allowed;
 }
 
+constexpr char const* help = R"(usage: cg [FILE]
+
+Solves A x = A 1 by conjugate gradients, where FILE holds A in Matrix Market's coordinate format.
+A must be symmetric and positive definite. With no FILE, it is a Poisson problem on 40^3 points.
+
+The exit status is 0 if it is solved, 1 if it is not, and 2 for bad input.
+)";
+
 int run_or_refuse(int argc, char** argv) {
   selvage::Communicator const comm(MPI_COMM_WORLD);
   std::string name = argc == 2 ? argv[1] + std::string(": ") : "";
@@ -156,9 +164,19 @@ int run_or_refuse(int argc, char** argv) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): an error ends the run
   MPI_Init(&argc, &argv);
-  Kokkos::initialize(argc, argv);
-  int const status = cg::run_or_refuse(argc, argv);
-  Kokkos::finalize();
+  int status = 0;
+  // Kokkos would answer --help itself, with its own flags.
+  if (argc == 2 && (argv[1] == std::string("--help") || argv[1] == std::string("-h"))) {
+    if (selvage::Communicator::world().rank() == 0) std::fputs(cg::help, stdout);
+  } else {
+    Kokkos::initialize(argc, argv);
+    status = cg::run_or_refuse(argc, argv);
+    Kokkos::finalize();
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    std::perror("cg: the output cannot be written");
+    status = 2;
+  }
   MPI_Finalize();
   return status;
 }

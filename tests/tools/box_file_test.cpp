@@ -1,5 +1,6 @@
 #include "selvage_halo/box_file.hpp"
 
+#include "selvage_halo/problem.hpp"
 #include "support/testing.hpp"
 
 #include <sstream>
@@ -26,6 +27,16 @@ TEST(BoxFile, MayBeInAPlotfileHeaderOrLackItsLastBracket) {
   EXPECT_EQ(parsed("(1 0 ((0) (7) (0))").boxes.size(), 1U);
 }
 
+TEST(BoxFile, IsTheSameInEachOfAmrexsForms) {
+  auto const clean = tool::read_boxes(SELVAGE_FIXTURES "/Cell_H");
+  for (char const* const form : {"/printed", "/with_domain", "/Nodal_H"})
+    EXPECT_EQ(tool::read_boxes(SELVAGE_FIXTURES + std::string(form)).boxes, clean.boxes) << form;
+
+  auto stated = parsed("((0) (15) (0))\n1\n((4) (7) (0))\n");
+  tool::coarsen(stated, 2);
+  EXPECT_EQ(tool::balance_file<1>(stated, 1, periodic).domain(), (Box<1>{{0}, {8}}));
+}
+
 TEST(BoxFile, NamesTheCauseAndLineOfAnError) {
   EXPECT_ERROR(parsed(""), "f:1: the file is empty");
   EXPECT_ERROR(parsed("\xEF\xBB\xBF \r\n"), "f:1: the file is empty");
@@ -39,7 +50,13 @@ TEST(BoxFile, NamesTheCauseAndLineOfAnError) {
   EXPECT_ERROR(parsed("(1 0\n((0,0,0,0,0) (1,1,1,1,1)))"), "limit of 4 axes");
   EXPECT_ERROR(parsed("(1 0\n((0) (99999999999999999999)))"), "f:2: a number is out of range");
   EXPECT_ERROR(parsed("(1 0\n((0) (1.5)))"), "f:2: expected ')', not '.'");
-  EXPECT_ERROR(parsed("(1 0\n((0) (1) (1)))"), "not cell-centred");
+  EXPECT_ERROR(parsed("(1 0\n((0) (1) (2)))"), "f:2: a box's type has 2");
+  EXPECT_ERROR(parsed("(1 0\n((3) (3) (1)))"), "f:2: a box has one node");
+  EXPECT_ERROR(parsed("(2 0\n((0) (1) (1))\n((2) (3)))"), "f:3: mixed types");
+  EXPECT_ERROR(parsed("(BoxArray size(1)"), "f:1: expected \"maxbox\", not 's'");
+  EXPECT_ERROR(parsed("((0) (7))\n1\n((4) (8))"), "f:3: a box is not inside the domain");
+  EXPECT_ERROR(parsed("((0) (7))\n2\n((4) (7))"),
+               "f:3: the count says 2 boxes, but the file is cut");
   EXPECT_ERROR(parsed("(1 0 ((0) (1)))\n(1 0 ((2) (3)))"), "f:2: expected the file's end");
   EXPECT_ERROR(parsed("\xFF\xFE("), "byte 0xff; is this plain UTF-8 text?");
   EXPECT_ERROR(tool::read_boxes(SELVAGE_FIXTURES "/absent"), "cannot be read: No such file");

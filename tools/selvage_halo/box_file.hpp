@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <istream>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,12 +16,14 @@ struct BoxFile {
   int dimension = 0;
   std::vector<Box<4>> boxes{};
   std::vector<std::int64_t> lines{};  ///< on which each box starts
+  std::optional<Box<4>> domain{};     ///< if the file states one
+  std::int64_t domain_line = 0;
 
   /// How an error about a box begins: the file and line.
   std::string place_of(std::size_t box) const;
 };
 
-/// Parses an AMReX BoxArray, alone or in a plotfile's Cell_H. Errors name the file and line.
+/// Parses a list of boxes in any of AMReX's forms. Errors name the file and line.
 BoxFile parse_boxes(std::istream& text, std::string const& name);
 
 BoxFile read_boxes(std::string const& path);

@@ -1,3 +1,4 @@
+#include "common/output.hpp"
 #include "common/runtime.hpp"
 #include "options.hpp"
 #include "run.hpp"
@@ -7,12 +8,16 @@
 
 namespace {
 
-enum Status : std::uint8_t { right, wrong_cells, bad_input };
+enum Status : std::uint8_t { right, wrong_cells, refused };
 
 /// A file's name may hold line breaks or terminal commands.
 std::string on_one_line(std::string text) {
   std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, '?');
   return text;
+}
+
+Status once_written(Status status) {
+  return selvage::tool::has_written_output("selvage-halo") ? status : refused;
 }
 
 }  // namespace
@@ -26,13 +31,12 @@ int main(int argc, char** argv) {
 
   try {
     auto const options = tool::parse_options({argv + 1, argv + argc}, out);
-    if (!options) return right;
+    if (!options) return once_written(right);
     tool::Report const report = tool::run(comm, *options);
     (options->json ? tool::print_json : tool::print_table)(out, report);
-    out.flush();
-    return report.wrong == 0 ? right : wrong_cells;
+    return once_written(report.wrong == 0 ? right : wrong_cells);
   } catch (Error const& error) {
     if (comm.rank() == 0) std::cerr << "selvage-halo: " + on_one_line(error.what()) + '\n';
-    return bad_input;
+    return refused;
   }
 }

@@ -1,6 +1,6 @@
 #include "memory.hpp"
 
-#include <selvage/comm/detail/setup/collective.hpp>
+#include <selvage/comm/detail/transport/all_or_none.hpp>
 #include <selvage/core/device.hpp>
 
 #include <algorithm>

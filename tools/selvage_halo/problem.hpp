@@ -4,7 +4,7 @@
 #include "memory.hpp"
 #include "options.hpp"
 
-#include <selvage/comm/detail/setup/collective.hpp>
+#include <selvage/comm/detail/transport/all_or_none.hpp>
 #include <selvage/containers/decompose.hpp>
 
 #include <algorithm>
@@ -24,18 +24,24 @@ inline BoxFile share_boxes(Communicator const& comm, std::string const& path, in
   file.dimension = comm.max(file.dimension);
   file.boxes = comm.all_gather(file.boxes);
   file.lines = comm.all_gather(file.lines);
+  auto const stated =
+      comm.all_gather(std::vector(file.domain ? 1 : 0, file.domain.value_or(Box<4>())));
+  if (!stated.empty()) file.domain = stated[0];
   return file;
 }
 
 template <int Dim>
 Layout<Dim> balance_file(BoxFile const& file, int ranks, Boundaries<Dim> const& boundaries) {
+  auto const on_own_axes = [](Box<4> const& padded) {
+    Box<Dim> box;
+    std::copy_n(padded.lo.coordinates, Dim, box.lo.coordinates);
+    std::copy_n(padded.hi.coordinates, Dim, box.hi.coordinates);
+    return box;
+  };
   std::vector<Box<Dim>> boxes(file.boxes.size());
-  Box<Dim> domain;
-  for (std::size_t b = 0; b < boxes.size(); ++b) {
-    std::copy_n(file.boxes[b].lo.coordinates, Dim, boxes[b].lo.coordinates);
-    std::copy_n(file.boxes[b].hi.coordinates, Dim, boxes[b].hi.coordinates);
-    domain = domain.hull(boxes[b]);
-  }
+  std::ranges::transform(file.boxes, boxes.begin(), on_own_axes);
+  Box<Dim> domain = file.domain ? on_own_axes(*file.domain) : Box<Dim>();
+  for (Box<Dim> const& box : boxes) domain = domain.hull(box);
   try {
     return balance(domain, std::move(boxes), ranks, boundaries);
   } catch (OverlapError const& error) {

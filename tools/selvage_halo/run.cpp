@@ -106,7 +106,8 @@ Report run_in(Communicator const& comm, Options const& options, BoxFile const& f
   detail::on_all_or_none(
       comm, [&] { field = {exec, "selvage-halo", layout, comm.rank(), field_options}; });
   Kokkos::Timer const timer;
-  auto const halo = Halo(comm, layout, problem.halo).only({.parity = options.parity});
+  Halo halo(comm, layout, problem.halo);
+  if (options.parity != Parity::all) halo = halo.only({.parity = options.parity});
   ExchangeCost cost;
   detail::on_all_or_none(comm, [&] { cost = halo.prepare(exec, options.operation, field); });
   report.plan_seconds = comm.max(timer.seconds());

@@ -6,6 +6,7 @@
 #include <ios>
 #include <streambuf>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace selvage::tool {
@@ -42,6 +43,14 @@ class Scanner {
 
   void expect(char wanted) {
     if (!accept(wanted)) refuse_next(std::string{'\'', wanted, '\''});
+  }
+
+  void expect(std::string_view word) {
+    peek();
+    for (char const letter : word) {
+      if (text_.sgetc() != letter) refuse_next('"' + std::string(word) + '"');
+      text_.sbumpc();
+    }
   }
 
   bool at_number() { return is_digit(peek()) || peek() == '-' || peek() == '+'; }

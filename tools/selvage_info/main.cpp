@@ -1,9 +1,10 @@
 // Prints what each rank runs on, for bug reports and job scripts.
 
+#include "common/output.hpp"
 #include "common/runtime.hpp"
 
 #include <selvage/comm/buffers.hpp>
-#include <selvage/comm/detail/setup/collective.hpp>
+#include <selvage/comm/detail/transport/all_or_none.hpp>
 #include <selvage/comm/devices.hpp>
 #include <selvage/core/version.hpp>
 
@@ -59,6 +60,7 @@ int main(int argc, char** /*argv*/) {
               << "), " << mpi_version() << "\nRanks: " << comm.size()
               << ", devices in use: " << use.devices_in_use << '\n'
               << std::string(all.begin(), all.end());
+    return tool::has_written_output("selvage-info") ? 0 : 2;
   } catch (Error const& error) {
     if (comm.rank() == 0) std::cerr << "selvage-info: " << error.what() << '\n';
     return 2;
