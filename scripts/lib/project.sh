@@ -8,6 +8,8 @@ source "$root/scripts/lib/toolchain.sh"
 cores=$(env -u OMP_NUM_THREADS nproc)
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}
 
+strict_flags="-Wall -Wextra -Wpedantic -Wshadow -Werror"
+
 # Asks the machine's CMake what it finds, once for each environment, and prints the answer's path.
 probe() {
   local sum folder
@@ -24,10 +26,11 @@ probe() {
 machine_has() { grep -qsx "$1" "$(probe)"; }
 
 # use_toolchain tools|tests [TREE]: the machine's Kokkos and MPI if it has them, and else private ones.
-# Sets `variant`, which keeps their build folders apart, `preset` and `options`.
+# Sets `variant`, which keeps their build folders apart, `preset`, `options`, and `warnings`, which
+# are errors only with a compiler that we know.
 # shellcheck disable=SC2034 # the scripts read `preset`
 use_toolchain() {
-  options=()
+  options=() warnings=()
   if machine_has "Kokkos and MPI"; then
     machine_has "$1" || use_small_libraries
     variant=$1 preset=release
@@ -36,7 +39,7 @@ use_toolchain() {
   else
     use_tree "${2:-build}"
     use_kokkos openmp
-    variant=private preset=strict
+    variant=private preset=strict warnings=("-DCMAKE_CXX_FLAGS=$strict_flags")
   fi
 }
 
@@ -49,6 +52,7 @@ use_kernels() {
     use_tree "${2:-build}"
     use_kokkos serial
     variant=kernels preset=strict options=(-DSelvage_ENABLE_KOKKOS_KERNELS=ON)
+    warnings=("-DCMAKE_CXX_FLAGS=$strict_flags")
   fi
 }
 
@@ -76,9 +80,21 @@ compile() {
   ) 9>"$build/lock" >&2 </dev/null || die "the build of $1 failed"
 }
 
+# The two builds of scripts/test, which lanes use too.
+use_test_build() {
+  use_toolchain tests
+  configure quick "${options[@]}" "${warnings[@]}"
+}
+
+# Debian builds Kokkos Kernels for another Kokkos, so with that the algebra has a build of its own.
+use_algebra_test_build() {
+  use_kernels tests
+  configure quick "${options[@]}" "${warnings[@]}"
+}
+
 # run_tests [CTEST OPTION...]
 run_tests() {
-  in_tree ctest --test-dir "$build" --output-on-failure --no-tests=error "$@"
+  in_tree ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel $((2 * cores)) "$@"
 }
 
 # launch RANKS PROGRAM [ARGUMENT...]: runs a program that was built, and shares out the cores.

@@ -5,7 +5,7 @@
 cache=${SELVAGE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/selvage}
 
 declare -A tree_packages
-tree_packages[build]=g++,cmake,ninja-build,pkg-config,libopenmpi-dev,openmpi-bin
+tree_packages[build]=g++,cmake,ninja-build,ccache,pkg-config,libopenmpi-dev,openmpi-bin
 tree_packages[build]+=,libgtest-dev,libgmock-dev,libcli11-dev,nlohmann-json3-dev,libblas-dev,liblapack-dev
 tree_packages[bench]=${tree_packages[build]},libpetsc-real-dev
 tree_packages[check]=${tree_packages[bench]},git,shellcheck,doxygen
@@ -34,7 +34,7 @@ once() {
   (
     flock 9
     [[ -e $folder/.complete ]] && exit
-    rm -rf "$folder"
+    rm -rf --one-file-system "$folder"
     mkdir -p "$folder"
     "$@" "$folder"
     touch "$folder/.complete"
@@ -52,12 +52,16 @@ need_host_tools() {
 }
 
 make_tree() {
-  local packages=$1 folder=$2 mode=unshare
-  ((EUID == 0)) && mode=root
+  local packages=$1 folder=$2 unread
+  local settings=(--variant=apt "--include=$packages")
+  for unread in doc info locale man; do settings+=("--dpkgopt=path-exclude=/usr/share/$unread/*/*"); done
   say "installing Debian 13 in $folder (1 to 3 GB, a minute or two) with: ${packages//,/ }"
-  # Going through tar leaves files that the user owns, and so can delete.
-  mmdebstrap --mode="$mode" --variant=apt --include="$packages" trixie - |
-    tar -x -C "$folder" --no-same-owner --exclude='./dev/*'
+  if ((EUID == 0)); then
+    mmdebstrap --mode=root --skip=setup/mknod "${settings[@]}" trixie "$folder"
+  else
+    # Going through tar leaves files that the user owns, and so can delete.
+    mmdebstrap --mode=unshare "${settings[@]}" trixie - | tar -x -C "$folder" --no-same-owner --exclude='./dev/*'
+  fi
 }
 
 # use_tree NAME: makes `in_tree` enter the tree "build", "bench" or "check".
@@ -80,7 +84,9 @@ use_tree() {
     esac
   done
   enter+=(--ro-bind /etc/passwd /etc/passwd --setenv PATH /usr/bin:/usr/sbin)
-  enter+=(--setenv CMAKE_GENERATOR Ninja)
+  enter+=(--setenv CMAKE_GENERATOR Ninja --setenv CMAKE_CXX_COMPILER_LAUNCHER ccache)
+  enter+=(--setenv CCACHE_DIR "$cache/ccache" --setenv CCACHE_MAXSIZE 2G --setenv CCACHE_DEPEND 1)
+  enter+=(--setenv CCACHE_SLOPPINESS "pch_defines,time_macros")
   # The ranks are all on this machine, so Open MPI is kept off its networks.
   enter+=(--setenv OMPI_MCA_pml "${OMPI_MCA_pml:-ob1}" --setenv OMPI_MCA_btl "${OMPI_MCA_btl:-self,sm}")
   for entry in CC CXX CFLAGS CXXFLAGS LDFLAGS CPATH LIBRARY_PATH LD_LIBRARY_PATH CMAKE_PREFIX_PATH; do
