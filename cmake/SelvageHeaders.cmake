@@ -13,6 +13,9 @@ file(GLOB public_headers CONFIGURE_DEPENDS ${patterns})
 add_library(headers_alone OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(headers_alone PRIVATE Selvage::selvage)
 set_target_properties(headers_alone PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+# This is most of each header's time. It also hides a header's own lack of it, unless
+# CMAKE_DISABLE_PRECOMPILE_HEADERS is on.
+target_precompile_headers(headers_alone PRIVATE <Kokkos_Core.hpp>)
 foreach(header IN LISTS public_headers)
   string(REGEX REPLACE ".*/include/" "" header "${header}")
   file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")

@@ -89,7 +89,7 @@ use_test_build() {
 # Debian builds Kokkos Kernels for another Kokkos, so with that the algebra has a build of its own.
 use_algebra_test_build() {
   use_kernels tests
-  configure quick "${options[@]}" "${warnings[@]}"
+  configure quick "${options[@]}" "${warnings[@]}" -DSelvage_ENABLE_TOOLS=OFF
 }
 
 # run_tests [CTEST OPTION...]

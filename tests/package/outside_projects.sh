@@ -14,7 +14,7 @@ quietly() { "$@" >log 2>&1 || { cat log && echo "failed: $*" && exit 1; }; }
 build() {
   echo "Building $1"
   quietly cmake -B "$1" -S "$2" -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON \
-    -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:3}"
+    -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:3}"
   quietly cmake --build "$1"
 }
 

@@ -75,14 +75,22 @@ bool runs_out_of_memory(std::int64_t nth, std::function<void()> const& work) {
 
 }  // namespace selvage::test
 
-// Sanitizers and device compilers bring an operator new of their own.
+// GCC's sanitizers, ThreadSanitizer and device compilers bring an operator new of their own.
+#ifndef __has_feature
+#define __has_feature(name) 0  // NOLINT(bugprone-reserved-identifier)
+#endif
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) && !defined(__CUDACC__) && \
-    !defined(__HIPCC__)
+    !defined(__HIPCC__) && !__has_feature(thread_sanitizer)
 [[gnu::noinline]] void* operator new(std::size_t bytes) {
   if (++selvage::test::heap_allocations == selvage::test::failing_allocation)
     throw std::bad_alloc();
   if (void* const block = std::malloc(bytes)) return block;
   throw std::bad_alloc();
+}
+
+[[gnu::noinline]] void* operator new(std::size_t bytes, std::nothrow_t const& /*tag*/) noexcept {
+  ++selvage::test::heap_allocations;
+  return std::malloc(bytes);
 }
 
 [[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
