@@ -51,6 +51,7 @@ selvage_add_test_program(threads RANKS 1 2 FOLDERS threads)
 selvage_add_test_program(manual RANKS 1 3 FOLDERS manual)
 
 selvage_add_parallel_test(scale RANKS 1 COMMAND test_comm --gtest_filter=Scale.* PROPERTIES LABELS large)
+selvage_add_parallel_test(heavy.many_cells RANKS 1 COMMAND test_core --gtest_filter=Heavy.* PROPERTIES LABELS large)
 selvage_add_parallel_test(random_options RANKS 8 COMMAND test_exchanges --gtest_filter=RandomOptions*)
 selvage_add_parallel_test(owners RANKS 7 COMMAND test_indices --gtest_filter=Owners.*)
 foreach(case IN ITEMS many_halos:ManyHalos* long_message:AMessageMayBeOver2GiB)
@@ -155,9 +156,15 @@ if(Selvage_ENABLE_EXAMPLES AND Selvage_ENABLE_MPI)
   endif()
 endif()
 
-get_directory_property(algebra_tests TESTS)
-list(FILTER algebra_tests INCLUDE REGEX "^algebra")
-set_property(TEST ${algebra_tests} APPEND PROPERTY LABELS algebra)
+function(selvage_label_tests label pattern)
+  get_directory_property(tests TESTS)
+  list(FILTER tests INCLUDE REGEX "${pattern}")
+  set_property(TEST ${tests} APPEND PROPERTY LABELS ${label})
+endfunction()
+
+selvage_label_tests(algebra "^algebra")
+# What a plain scripts/test leaves to the lanes.
+selvage_label_tests(slow "^(heavy|(exchanges|indices).np4|reference_data.np[124])")
 
 selvage_add_test(docs.snippets COMMAND "${CMAKE_COMMAND}" "-Droot=${PROJECT_SOURCE_DIR}"
                  -P "${CMAKE_CURRENT_SOURCE_DIR}/snippets_test.cmake")

@@ -54,7 +54,9 @@ need_host_tools() {
 make_tree() {
   local packages=$1 folder=$2 unread
   local settings=(--variant=apt "--include=$packages")
-  for unread in doc info locale man; do settings+=("--dpkgopt=path-exclude=/usr/share/$unread/*/*"); done
+  # As a --dpkgopt, this would send the first packages through a slow filter.
+  printf -v unread 'path-exclude=/usr/share/%s/*/*\n' doc info locale man
+  settings+=("--essential-hook=echo '$unread' >\"\$1/etc/dpkg/dpkg.cfg.d/unread\"")
   say "installing Debian 13 in $folder (1 to 3 GB, a minute or two) with: ${packages//,/ }"
   if ((EUID == 0)); then
     mmdebstrap --mode=root --skip=setup/mknod "${settings[@]}" trixie "$folder"

@@ -110,10 +110,7 @@ struct CountCells {
   }
 };
 
-TEST(Reduce, CountsMoreCellsThanAnIntHolds) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "two billion instrumented calls take too long";
-#endif
+TEST(Heavy, AReductionCountsMoreCellsThanAnIntHolds) {
   std::int64_t count = 0;
   parallel_reduce("count", DefaultExec{}, std::vector<Region>{{{{}, {2048, 1024, 1025}}}},
                   CountCells{}, count);

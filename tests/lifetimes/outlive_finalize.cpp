@@ -6,8 +6,10 @@
 
 #include <selvage/comm.hpp>
 
+#include <chrono>
 #include <cstdio>
 #include <optional>
+#include <thread>
 
 namespace {
 
@@ -47,6 +49,18 @@ struct Objects {
   void* never_freed;
 };
 
+/// Rank 0 sends what rank 1, which has gone on to end, never takes.
+void leave_a_message_behind(Communicator const& comm) {
+  Box<1> const line{{0}, {100'000}};
+  auto const on = [&](int rank) { return Layout<1>(line, {line}, {rank}, comm.size(), open); };
+  Redistribution const one_way(comm, on(comm.size() - 1), on(0), {.shared_memory = false});
+  if (comm.rank() != 0) return;
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  Kokkos::View<int*> const from("from", line.extent(0));
+  Kokkos::View<int*> const to("to", comm.size() == 1 ? line.extent(0) : 0);
+  one_way.copy(Kokkos::DefaultExecutionSpace(), to, from);
+}
+
 void count_allocations_by(char const* label, int change) {
   if (std::string_view(label) == "selvage::Arena::block") live_allocations += change;
 }
@@ -71,6 +85,7 @@ int main() {
     real.emplace(Kokkos::DefaultExecutionSpace(), layout, comm);
     mock.emplace(test::MockDevice(), layout, comm);
     live_and_static.resize(Kokkos::DefaultExecutionSpace(), 10);
+    leave_a_message_behind(comm);
     held = live_allocations;
   }
   std::printf("arena blocks: %d before Kokkos::finalize, %d after\n", static_cast<int>(held),

@@ -20,6 +20,12 @@ std::mutex mutex;
 std::map<MPI_Request, PersistentSend> persistent_sends;
 int starts_until_failure = 0;
 
+void note_send(MPI_Request request, PersistentSend const& send) {
+  std::scoped_lock const lock(mutex);
+  persistent_sends[request] = send;
+  if (watched != nullptr) ++watched->requests_made;
+}
+
 }  // namespace
 
 selvage::test::MpiCalls selvage::test::mpi_calls_of(std::function<void()> const& work) {
@@ -37,9 +43,14 @@ void selvage::test::fail_mpi_start(int nth) { starts_until_failure = nth; }
 int MPI_Send_init(void const* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                   MPI_Request* request) {
   int const code = PMPI_Send_init(data, count, type, peer, tag, comm, request);
-  std::scoped_lock const lock(mutex);
-  persistent_sends[*request] = {data, count, peer, tag};
-  if (watched != nullptr) ++watched->requests_made;
+  note_send(*request, {data, count, peer, tag});
+  return code;
+}
+
+int MPI_Ssend_init(void const* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+                   MPI_Request* request) {
+  int const code = PMPI_Ssend_init(data, count, type, peer, tag, comm, request);
+  note_send(*request, {data, count, peer, tag});
   return code;
 }
 

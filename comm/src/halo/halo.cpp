@@ -153,13 +153,22 @@ void Halo<Dim>::agree_erased(detail::ExecRef exec, Agreement how, Refs given) co
   detail::Turn const collecting = state_->link.next_turn(detail::Pace::at_once);
   detail::Turn const spreading = state_->link.next_turn(detail::Pace::at_once);
   Refs const fields = state_->take(exec, given);
+  auto const start = [&](Agreement round, detail::Turn const& turn) {
+    return state_->plan(exec, *selection_, round, fields).start(turn, exec, {fields});
+  };
   if (how != Agreement::owner_wins) {
     detail::refuse_repeats("selvage::Halo::agree", fields);
-    state_->plan(exec, *selection_, how, fields).start(collecting, exec, {fields}).finish();
+    PendingExchange collection = start(how, collecting);
+    try {
+      collection.finish();
+    } catch (Error const&) {
+      // A rank that only sent has seen no error, and waits for the owner's value.
+      state_->link.decline(
+          spreading, [&](detail::Turn const& turn) { return start(Agreement::owner_wins, turn); });
+      throw;
+    }
   }
-  state_->plan(exec, *selection_, Agreement::owner_wins, fields)
-      .start(spreading, exec, {fields})
-      .finish();
+  start(Agreement::owner_wins, spreading).finish();
 }
 
 // It takes no turn, since a rank may call it alone.

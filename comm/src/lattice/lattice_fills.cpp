@@ -1,6 +1,7 @@
 #include "lattice/lattice_fills.hpp"
 
 #include "program/field_parts.hpp"
+#include "runtime/plan.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -16,8 +17,13 @@ LatticeFills& fills_of(HaloFreshness::Arriving const& arriving) {
 
 }  // namespace
 
-int LatticeFills::add(PendingExchange exchange, HaloShare const& brought, HaloParts needed_parts,
-                      std::span<FieldRef const> needed) {
+int LatticeFills::add(ExecRef exec, PendingExchange exchange, HaloShare const& brought,
+                      HaloParts needed_parts, std::span<FieldRef const> needed) {
+  for (FieldRef const& field : needed)
+    for (auto const& other : freshness_of(field).arriving)
+      if ((other.parts & needed_parts) != 0)
+        Plan::be_awaited_on(fills_of(other).fills_[other.number].exchange, exec);
+
   if (idle_.empty()) {
     fills_.emplace_back();
     idle_.push_back(static_cast<int>(fills_.size()) - 1);

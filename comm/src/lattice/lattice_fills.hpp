@@ -1,5 +1,6 @@
 #pragma once
 
+#include <selvage/comm/detail/engine/pack_engine.hpp>
 #include <selvage/comm/pending_exchange.hpp>
 #include <selvage/containers/field_ref.hpp>
 
@@ -18,9 +19,9 @@ struct HaloShare {
 /// A lattice halo's fills and refreshes in flight, which keep their fields' HaloFreshness true.
 class LatticeFills final : public Flights {
  public:
-  /// Numbers a call whose `exchange` brings `brought`, and which does not end before all of
-  /// `needed` is there, whichever fills bring it.
-  int add(PendingExchange exchange, HaloShare const& brought, HaloParts needed_parts,
+  /// Numbers a call on `exec` whose `exchange` brings `brought`, and which does not end before all
+  /// of `needed` is there, whichever fills bring it.
+  int add(ExecRef exec, PendingExchange exchange, HaloShare const& brought, HaloParts needed_parts,
           std::span<FieldRef const> needed);
 
   bool test(int number) override;

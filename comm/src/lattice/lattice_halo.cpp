@@ -139,11 +139,14 @@ PendingExchange LatticeHalo<Dim>::start_erased(detail::ExecRef exec, Need need, 
   if (state.fills.get() == nullptr)
     state.fills = detail::UntilFinalize<detail::Flights>(std::make_shared<detail::LatticeFills>());
   PendingExchange exchange;
-  if (share.parts != 0)
+  if (share.parts != 0) {
     exchange = state.plan(exec, share.parts, share.fields).start(turn, exec, {share.fields});
+  } else {
+    state.link.take_back_turn();
+  }
   auto& fills = static_cast<detail::LatticeFills&>(*state.fills.get());
-  return {state.fills,
-          fills.add(std::move(exchange), share, parts_, need == Need::stale ? fields : Refs())};
+  return {state.fills, fills.add(exec, std::move(exchange), share, parts_,
+                                 need == Need::stale ? fields : Refs())};
 }
 
 template <int Dim>

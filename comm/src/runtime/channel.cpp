@@ -11,7 +11,7 @@ Channel::Channel(Terms const& terms, std::unique_ptr<PackEngine> engine)
       engine_(std::move(engine)),
       sends_(terms.program.sends),
       receives_(terms.program.receives) {
-  engine_->allocate_buffers(terms.buffers == BufferKind::direct,
+  engine_->allocate_buffers(terms.buffers == BufferKind::direct, end_of(sends_.parcels()),
                             terms.connection->guard_bytes(receives_.parcels()));
   if (sends_.parcels().empty() && receives_.parcels().empty()) return;
   transport_ = terms.connection->make_transport(
@@ -21,8 +21,10 @@ Channel::Channel(Terms const& terms, std::unique_ptr<PackEngine> engine)
 void Channel::start(Turn turn, void const* exec, ExchangeArguments const& arguments) {
   auto const fields = arguments.fields;
   fields_.assign(fields.begin(), fields.end());
-  turn.arguments = arguments.digest();
-  update_constants(arguments, turn.arguments);
+  std::uint64_t const digest = arguments.digest();
+  turn.arguments ^= digest;
+  update_constants(arguments, digest);
+  is_awaited_elsewhere_ = false;
   sends_.find_homes(fields);
   receives_.find_homes(fields);
   engine_->begin(exec);
@@ -61,10 +63,16 @@ void Channel::finish() {
   try {
     if (transport_) transport_->wait();
     engine_->unpack(fields_, places_of(receives_, inbox()));
+    if (is_awaited_elsewhere_) engine_->stream()->fence();
   } catch (...) {
     end_and_rethrow();
   }
   if (transport_) transport_->release();
+}
+
+void Channel::be_awaited_on(ExecRef exec) {
+  is_awaited_elsewhere_ |=
+      engine_->stream() && engine_->stream() != exec.factory->stream_of(exec.instance);
 }
 
 void Channel::update_constants(ExchangeArguments const& arguments, std::uint64_t digest) {

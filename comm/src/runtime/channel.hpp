@@ -31,10 +31,13 @@ class Channel final : ParcelBuffers {
   void start(Turn turn, void const* exec, ExchangeArguments const& arguments);
   bool test();
   void finish();
+  /// Has this exchange's `finish` fence, unless work on `exec` follows the unpack anyway.
+  void be_awaited_on(ExecRef exec);
 
  private:
   std::byte* outbox() const override { return engine_->outbox(); }
   std::byte* inbox() const override { return engine_->inbox(); }
+  std::int64_t outbox_memory() const override { return engine_->outbox_memory(); }
   std::shared_ptr<void> give_up_outbox() override { return engine_->give_up_outbox(); }
 
   void update_constants(ExchangeArguments const& arguments, std::uint64_t digest);
@@ -49,8 +52,9 @@ class Channel final : ParcelBuffers {
   std::vector<FieldRef> fields_;
   std::vector<Constant> constants_;
   std::optional<std::uint64_t> digest_of_constants_;
-  std::unique_ptr<Transport>
-      transport_;  // null with no peer; it goes first, while the rest is there
+  bool is_awaited_elsewhere_ = false;
+  // Null with no peer. It goes first, while the rest is there.
+  std::unique_ptr<Transport> transport_;
 };
 
 }  // namespace selvage::detail

@@ -3,6 +3,7 @@
 #include "setup/agreement.hpp"
 #include "transport/environment.hpp"
 
+#include <selvage/core/detail/hash.hpp>
 #include <selvage/core/error.hpp>
 
 #include <algorithm>
@@ -45,9 +46,21 @@ MessageFormat Link::format_on(ExecRef exec) const {
 }
 
 Turn Link::next_turn(Pace pace) {
-  if (connection_->is_broken())
+  ++turns_;
+  if (connection_->is_broken()) {
+    connection_->send_refusals();
     fail(call_, ": an earlier error left its ranks out of step; make a new one");
-  return {.number = ++turns_, .is_waited_for_at_once = pace == Pace::at_once};
+  }
+  return {.number = turns_, .is_waited_for_at_once = pace == Pace::at_once};
+}
+
+void Link::decline(Turn turn, FunctionRef<PendingExchange(Turn const&)> start) {
+  if (connection_->is_broken()) return connection_->send_refusals();
+  turn.arguments = Hash().add(comm_.rank()).value();  // on which no two ranks agree
+  try {
+    start(turn).finish();
+  } catch (Error const&) {  // NOLINT(bugprone-empty-catch): the first error says more
+  }
 }
 
 void Link::warn(Slip slip, std::string_view text) {

@@ -5,7 +5,8 @@
 
 #include <selvage/comm/buffers.hpp>
 #include <selvage/comm/detail/engine/pack_engine.hpp>
-#include <selvage/comm/detail/runtime/flights.hpp>
+#include <selvage/comm/pending_exchange.hpp>
+#include <selvage/core/detail/function_ref.hpp>
 
 #include <bitset>
 #include <cstdint>
@@ -44,6 +45,11 @@ class Link {
   /// The first step of every call that exchanges. So one that throws on some ranks counts on all,
   /// and the next cannot take the message that was meant for it.
   Turn next_turn(Pace pace);
+  /// For a call that has turned out to exchange nothing, which a rank may make alone.
+  void take_back_turn() { --turns_; }
+
+  /// After an error, goes through a turn that peers wait for, so that they get an error too.
+  void decline(Turn turn, FunctionRef<PendingExchange(Turn const&)> start);
 
   /// Whether it is worth looking for this slip.
   bool warns_of(Slip slip) const { return unwarned_[static_cast<std::size_t>(slip)]; }

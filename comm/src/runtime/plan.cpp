@@ -39,6 +39,8 @@ class Channels final : public Flights {
     channels_[number].finish();
   }
 
+  void be_awaited_on(int number, ExecRef exec) { channels_[number].be_awaited_on(exec); }
+
  private:
   void add(std::unique_ptr<PackEngine> engine) {
     // Ending an exchange must not allocate.
@@ -74,6 +76,11 @@ PendingExchange Plan::start(Turn const& turn, ExecRef exec,
   RecordingScope::keep(channels_);
   return {channels_,
           static_cast<Channels&>(*channels_.get()).start(turn, exec.instance, arguments)};
+}
+
+void Plan::be_awaited_on(PendingExchange const& exchange, ExecRef exec) {
+  if (Flights* const channels = exchange.flights_.get())
+    static_cast<Channels*>(channels)->be_awaited_on(exchange.number_, exec);
 }
 
 }  // namespace selvage::detail

@@ -19,6 +19,9 @@ class Plan {
   [[nodiscard]] PendingExchange start(Turn const& turn, ExecRef exec,
                                       ExchangeArguments const& arguments) const;
 
+  /// Makes work on `exec` see the result of an exchange from `start`, once that is finished.
+  static void be_awaited_on(PendingExchange const& exchange, ExecRef exec);
+
  private:
   UntilFinalize<Flights> channels_;
   ExchangeCost cost_;

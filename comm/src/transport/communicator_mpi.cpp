@@ -63,16 +63,19 @@ Communicator::Communicator(MPI_Comm ranks) {
   MPI_Comm_size(duplicate, &size_);
 
   // `on_all_or_none` needs the state, so this takes a vote of its own.
-  int first_short = size_;
+  struct {
+    int first_short;
+    int minus_first_tag;
+  } least{size_, -detail::MessageTag::after_latest()};
   try {
     state_ = std::make_shared<detail::CommunicatorState>(duplicate);
   } catch (std::bad_alloc const&) {
-    first_short = rank_;
+    least.first_short = rank_;
   }
-  check_mpi("MPI_Allreduce",
-            MPI_Allreduce(MPI_IN_PLACE, &first_short, 1, MPI_INT, MPI_MIN, duplicate));
+  check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &least, 2, MPI_INT, MPI_MIN, duplicate));
   if (!state_) MPI_Comm_free(&duplicate);
-  if (first_short < size_) detail::fail("selvage: out of memory on rank ", first_short);
+  if (least.first_short < size_) detail::fail("selvage: out of memory on rank ", least.first_short);
+  state_->tags.next = -least.minus_first_tag;
 }
 
 MPI_Comm Communicator::native() const {
@@ -85,7 +88,10 @@ Communicator Communicator::world() {
   // Never destroyed, because a static object's destructor may be what calls MPI_Finalize.
   static Communicator const* const shared = [] {
     auto const* const comm = new Communicator(MPI_COMM_WORLD);
-    detail::at_mpi_finalize([] { shared->state_->close(); });
+    detail::at_mpi_finalize([] {
+      detail::discard_strays_until_all_end(shared->state_->duplicate);
+      shared->state_->close();
+    });
     return comm;
   }();
   return *shared;

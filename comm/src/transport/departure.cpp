@@ -42,11 +42,24 @@ void Departure::send(Turn const& turn) {
     is_mail_unended_ = true;
   }
   left_ = 0;
+  if (is_one_way_ && uses_mpi()) count_unconfirmed();
   for (MpiMessage& message : messages_) {
-    message.start(MPI_Send_init, connection_, peer(),
+    bool const confirms = confirmed_bytes_ > 0 && &message == &messages_.back();
+    message.start(confirms ? MpiMessage::Kind::confirmed_send : MpiMessage::Kind::send, connection_,
+                  peer(),
                   message.cut.offset == 0 ? header : message.place_in(parcel_, parcel_.data));
     ++tally_.sends;
   }
+}
+
+// MPI buffers small messages without limit. So now and then one waits for its receiver, and if it
+// is left over it counts for those before it too.
+void Departure::count_unconfirmed() {
+  constexpr std::int64_t step = std::int64_t{4} << 20U;
+  confirmed_bytes_ = 0;
+  tally_.unconfirmed_bytes += std::max(parcel_.bytes, least_leftover_bytes);
+  if (tally_.unconfirmed_bytes >= step)
+    confirmed_bytes_ = std::exchange(tally_.unconfirmed_bytes, 0);
 }
 
 void Departure::write_header(std::byte* where, Turn const& turn) const {
@@ -70,6 +83,8 @@ bool Departure::is_held_back() {
 }
 
 void Departure::hand_over(Leftover& leftover) {
+  if (is_one_way_ && confirmed_bytes_ == 0)
+    tally_.unconfirmed_bytes -= std::min(tally_.unconfirmed_bytes, parcel_.bytes);
   if (own_header_) leftover.memory.push_back(std::move(own_header_));
   for (MpiMessage& message : messages_) message.hand_over(leftover.requests);
 }

@@ -32,6 +32,10 @@ class Departure {
   bool reads_homes() const { return parcel_.uses_homes; }
   /// Whether an earlier parcel, which was left over, is still on its way.
   bool is_peer_late() const { return is_still_left(tally_.last_left_over); }
+  /// Those of earlier parcels, for as long as this one has not left.
+  std::int64_t bytes_that_mpi_may_hold() const {
+    return std::max<std::int64_t>(confirmed_bytes_ - parcel_.bytes, 0);
+  }
 
   void hand_over(Leftover& leftover);
   void note_left_over(std::weak_ptr<Leftover> const& leftover) { tally_.last_left_over = leftover; }
@@ -41,6 +45,7 @@ class Departure {
   void release();
 
  private:
+  void count_unconfirmed();
   void write_header(std::byte* where, Turn const& turn) const;
 
   MpiConnection& connection_;
@@ -51,7 +56,8 @@ class Departure {
   std::int64_t letter_bytes_ = 0;
   bool is_one_way_;
   std::vector<MpiMessage> messages_;
-  std::size_t left_ = 0;  // of the messages, those that are known to have
+  std::size_t left_ = 0;              // of the messages, those that are known to have
+  std::int64_t confirmed_bytes_ = 0;  // what this parcel's leaving will show to have been received
   std::optional<Mailboxes::Letter> claimed_;
   bool is_mail_unended_ = false;
   std::shared_ptr<std::vector<std::byte>> own_header_;  // where the host cannot reach the parcel's

@@ -6,17 +6,16 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <list>
 #include <mutex>
 #include <new>
 #include <set>
+#include <thread>
 #include <utility>
 
 namespace selvage::detail {
 namespace {
-
-/// So that the limit on bytes also limits the number of requests.
-constexpr std::int64_t least_counted_bytes = 16384;
 
 struct Leftovers {
   std::recursive_mutex mutex;
@@ -63,16 +62,16 @@ void discard_all_strays() {
 }
 
 void see_leftovers_out() {
-  constexpr double seconds_for_unwanted = 1;
   Leftovers& all = leftovers();
   std::scoped_lock const lock(all.mutex);
-  auto const is_wanted = [](auto const& leftover) { return leftover->is_wanted; };
-  reap(true);
-  for (Kokkos::Timer const timer; !all.oldest_first.empty(); reap(true)) {
-    if (timer.seconds() > seconds_for_unwanted && std::ranges::none_of(all.oldest_first, is_wanted))
-      break;
+  Kokkos::Timer const timer;
+  auto const is_waited_for = [&](auto const& leftover) {
+    return leftover->patience == 0 || timer.seconds() < leftover->patience;
+  };
+  do {
     discard_all_strays();  // their senders may be here too
-  }
+    reap(true);
+  } while (std::ranges::any_of(all.oldest_first, is_waited_for));
   for (auto const& leftover : all.oldest_first) {
     for (MPI_Request& request : leftover->requests) {
       MPI_Cancel(&request);
@@ -86,7 +85,7 @@ void see_leftovers_out() {
 std::weak_ptr<Leftover> append(Leftover leftover) {
   Leftovers& all = leftovers();
   std::scoped_lock const lock(all.mutex);
-  leftover.bytes = std::max(leftover.bytes, least_counted_bytes);
+  leftover.bytes = std::max(leftover.bytes, least_leftover_bytes);
   auto const& added =
       all.oldest_first.emplace_back(std::make_shared<Leftover>(std::move(leftover)));
   all.bytes += added->bytes;
@@ -97,7 +96,7 @@ void discard(MPI_Comm comm, MPI_Status const& probed) {
   int bytes = 0;
   MPI_Get_count(&probed, MPI_BYTE, &bytes);
   auto const room = std::make_shared<std::vector<std::byte>>(bytes);
-  auto const leftover = append({{MPI_REQUEST_NULL}, {room}, bytes, false}).lock();
+  auto const leftover = append({{MPI_REQUEST_NULL}, {room}, bytes}).lock();
   MPI_Irecv(room->data(), bytes, MPI_BYTE, probed.MPI_SOURCE, probed.MPI_TAG, comm,
             leftover->requests.data());
 }
@@ -106,7 +105,7 @@ void discard(MPI_Comm comm, MPI_Status const& probed) {
 
 bool has_room_for_leftover(std::int64_t bytes) {
   auto const fits = [&] {
-    return leftovers().bytes + std::max(bytes, least_counted_bytes) <= most_leftover_bytes;
+    return leftovers().bytes + std::max(bytes, least_leftover_bytes) <= most_leftover_bytes;
   };
   if (!fits()) reap(true);
   return fits();
@@ -163,18 +162,23 @@ void watch_for_strays(MPI_Comm comm) {
   Leftovers& all = leftovers();
   std::scoped_lock const lock(all.mutex);
   all.watched.insert(comm);
-  std::call_once(all.hooked_to_mpi, [] {
-    at_mpi_finalize([] {
-      discard_all_strays();
-      see_leftovers_out();
-    });
-  });
+  std::call_once(all.hooked_to_mpi, at_mpi_finalize, see_leftovers_out);
 }
 
 void stop_watching_for_strays(MPI_Comm comm) noexcept {
   discard_strays(comm, MPI_ANY_TAG);
   std::scoped_lock const lock(leftovers().mutex);
   leftovers().watched.erase(comm);
+}
+
+void discard_strays_until_all_end(MPI_Comm comm) {
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  MPI_Ibarrier(comm, &barrier);
+  for (int done = 0; MPI_Test(&barrier, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;) {
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+    std::scoped_lock const lock(leftovers().mutex);
+    discard_all_strays();
+  }
 }
 
 }  // namespace selvage::detail

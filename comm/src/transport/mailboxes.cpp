@@ -109,7 +109,7 @@ bool Mailboxes::is_too_far_ahead_of(int member) {
       begun_receives(member, memory_.own_member).load(std::memory_order_relaxed) >
           peers_[member].ended_sends)
     return false;
-  for (Peer& peer : peers_) take_back_if_worth_it(peer);
+  for (Peer& peer : peers_) take_back(peer);
   return is_half_full();
 }
 

@@ -4,12 +4,15 @@
 #include "transport/leftovers.hpp"
 #include "transport/mpi_check.hpp"
 
+#include <atomic>
 #include <bit>
 
 namespace selvage::detail {
 namespace {
 
 constexpr int tags_per_word = 64;
+
+std::atomic<int> after_latest_tag = 0;
 
 std::uint64_t bit_of(int tag) { return std::uint64_t{1} << tag % tags_per_word; }
 
@@ -33,6 +36,7 @@ MessageTag::MessageTag(Communicator const& comm) : comm_(comm) {
                                            MPI_UINT64_T, MPI_BOR, comm.native()));
   value_ = next_free_tag(anywhere, ledger.next);
   ledger.next = value_ + 1;
+  after_latest_tag.store(ledger.next, std::memory_order_relaxed);
   ledger.in_use[value_ / tags_per_word] |= bit_of(value_);
 
   // What was sent to an object that has gone here would else keep its sender waiting. A quicker
@@ -42,6 +46,8 @@ MessageTag::MessageTag(Communicator const& comm) : comm_(comm) {
     for (std::uint64_t& bits = ledger.just_given_back[word]; bits != 0; bits &= bits - 1)
       discard_strays(comm.native(), word * tags_per_word + std::countr_zero(bits));
 }
+
+int MessageTag::after_latest() { return after_latest_tag.load(std::memory_order_relaxed); }
 
 MessageTag::~MessageTag() {
   Ledger& ledger = state_of(comm_).tags;

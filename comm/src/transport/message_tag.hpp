@@ -27,6 +27,9 @@ class MessageTag {
   MessageTag& operator=(MessageTag const&) = delete;
   ~MessageTag();
 
+  /// Where a new communicator's tags begin, since MPI may give it the strays of a freed one.
+  static int after_latest();
+
   int value() const { return value_; }
 
  private:

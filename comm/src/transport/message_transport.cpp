@@ -31,10 +31,8 @@ class MessageTransport final : public Transport {
       uses_mpi_ |= receptions_.emplace_back(connection, route_, parcel, header).uses_mpi();
     }
     departures_.reserve(route.sends.size());
-    for (Parcel& parcel : route.sends) {
+    for (Parcel& parcel : route.sends)
       uses_mpi_ |= departures_.emplace_back(connection, route_, parcel).uses_mpi();
-      outbox_bytes_ = std::max(outbox_bytes_, parcel.offset + parcel.bytes);
-    }
   }
 
   MessageTransport(MessageTransport const&) = delete;
@@ -75,9 +73,10 @@ class MessageTransport final : public Transport {
 
   bool test() override {
     if (uses_mpi_) require_mpi("selvage::PendingExchange::test");
-    if (advance(0)) return true;
+    double const waited = first_tested_ ? seconds_since(*first_tested_) : 0;
+    if (advance(waited)) return true;
     if (!first_tested_) first_tested_ = Clock::now();
-    stand_aside(seconds_since(*first_tested_));
+    stand_aside(waited);
     return false;
   }
 
@@ -91,8 +90,11 @@ class MessageTransport final : public Transport {
       for (double waited = 0; !advance(waited); waited = seconds_since(began)) stand_aside(waited);
     }
 
-    for (Reception const& reception : receptions_)
-      if (!reception.fault().empty()) throw Error(reception.fault());
+    // One peer's long message may have spoiled another's, so its fault says more.
+    for (bool const spoiled : {false, true})
+      for (Reception const& reception : receptions_)
+        if (!reception.fault().empty() && reception.is_spoiled() == spoiled)
+          throw Error(reception.fault());
     for (Departure const& departure : departures_)
       if (std::string const fault = departure.fault(); !fault.empty()) throw Error(fault);
   }
@@ -107,6 +109,7 @@ class MessageTransport final : public Transport {
     }
     for (Reception& reception : receptions_) reception.release();
     for (Departure& departure : departures_) departure.release();
+    if (connection_.is_broken()) connection_.discard_unwanted();
     step_ = Step::idle;
   }
 
@@ -149,21 +152,31 @@ class MessageTransport final : public Transport {
     constexpr double latency = 0.01;
     constexpr double bytes_a_second = 1e8;
     bool const is_overdue =
-        seconds_waited > latency + static_cast<double>(outbox_bytes_) / bytes_a_second;
+        seconds_waited > latency + static_cast<double>(end_of(route_.sends)) / bytes_a_second;
     auto const may_be_left = [&](Departure const& departure) {
+      auto const refuses_it = [&](Reception const& reply) {
+        return reply.is_refusal() && reply.peer() == departure.peer();
+      };
       bool const may_not_be_coming = departure.is_one_way() || connection_.is_broken();
-      return departure.has_left() || (may_not_be_coming && !departure.reads_homes() &&
-                                      (is_overdue || departure.is_peer_late()));
+      return departure.has_left() || std::ranges::any_of(receptions_, refuses_it) ||
+             (may_not_be_coming && !departure.reads_homes() &&
+              (is_overdue || departure.is_peer_late()));
     };
     return may_leave_over_ && std::ranges::all_of(departures_, may_be_left) &&
-           has_room_for_leftover(outbox_bytes_);
+           (connection_.is_broken() || has_room_for_leftover(bytes_to_leave()));
+  }
+
+  std::int64_t bytes_to_leave() const {
+    std::int64_t bytes = route_.buffers->outbox_memory();
+    for (Departure const& departure : departures_)
+      if (!departure.has_left()) bytes += departure.bytes_that_mpi_may_hold();
+    return bytes;
   }
 
   void leave_over(bool is_wanted) {
-    Leftover leftover{{},
-                      {route_.buffers->give_up_outbox()},
-                      outbox_bytes_,
-                      is_wanted && !connection_.is_broken()};
+    Leftover leftover{.bytes = bytes_to_leave()};
+    leftover.memory.push_back(route_.buffers->give_up_outbox());
+    if (is_wanted && !connection_.is_broken()) leftover.patience = connection_.options.patience;
     std::vector<Departure*> late;
     for (Departure& departure : departures_) {
       if (departure.has_left()) continue;
@@ -207,7 +220,6 @@ class MessageTransport final : public Transport {
   std::unique_ptr<std::byte[]> lone_headers_;
   std::vector<Reception> receptions_;
   std::vector<Departure> departures_;
-  std::int64_t outbox_bytes_ = 0;
   bool uses_mpi_ = false;
   bool may_leave_over_ = true;
   Step step_ = Step::idle;

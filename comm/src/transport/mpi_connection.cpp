@@ -2,9 +2,11 @@
 
 #include "transport/communicator_state.hpp"
 #include "transport/message_transport.hpp"
+#include "transport/mpi_check.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <utility>
 
 namespace selvage::detail {
@@ -53,6 +55,32 @@ MpiConnection::MpiConnection(Communicator const& ranks, ConnectionOptions const&
 MpiConnection::~MpiConnection() {
   auto const held = lock();
   if (mailboxes) mailboxes->close(object);
+  discard_unwanted();
+}
+
+void MpiConnection::discard_unwanted() const noexcept {
+  if (comm.size() > 1 && mpi_is_running()) discard_strays(native, tag.value());
+}
+
+void MpiConnection::send_refusals() {
+  if (!mpi_is_running()) return;
+  auto const held = lock();
+  auto const text = std::make_shared<std::vector<std::byte>>(header_bytes());
+  Header const header{
+      .object = object, .turn = 0, .messages_sent = 0, .signature = 0, .bytes = refusal_bytes};
+  std::memcpy(text->data(), &header, sizeof header);
+  Leftover leftover{.memory = {text}};
+  for (auto const& [peer, tally] : tallies_) {
+    if (int const member = mailboxes ? mailboxes->memory().member_of(peer) : -1; member >= 0) {
+      mailboxes->send(object, mailboxes->claim(member, header_bytes()), text->data());
+      mailboxes->end_send(member);
+    } else {
+      MPI_Isend(text->data(), static_cast<int>(text->size()), MPI_BYTE, peer, tag.value(), native,
+                &leftover.requests.emplace_back(MPI_REQUEST_NULL));
+    }
+  }
+  add_leftover(std::move(leftover));
+  discard_unwanted();
 }
 
 std::int64_t MpiConnection::header_bytes() const {

@@ -25,6 +25,9 @@ struct Header {
   friend bool operator==(Header const&, Header const&) = default;
 };
 
+/// A header with this for its `bytes` comes alone, from a connection that is broken.
+inline constexpr std::int64_t refusal_bytes = -1;
+
 /// A stretch of a parcel that is one MPI message.
 struct ParcelCut {
   std::int64_t offset;
@@ -50,6 +53,7 @@ class MpiConnection final : public Connection {
   struct Tally {
     std::uint32_t sends = 0;
     std::uint32_t receives = 0;
+    std::int64_t unconfirmed_bytes = 0;  ///< sent one way, and perhaps still in MPI's buffers
     std::weak_ptr<Leftover> last_left_over{};
   };
 
@@ -61,11 +65,14 @@ class MpiConnection final : public Connection {
   std::int64_t header_bytes() const override;
   std::int64_t guard_bytes(std::span<Parcel const> receives) const override;
   bool is_broken() const override { return is_broken_; }
+  void send_refusals() override;
   std::unique_ptr<Transport> make_transport(Route const& route) override;
 
   Passage passage_of(Parcel const& parcel, BufferKind kind) const;
   Tally& tally_of(int peer) { return tallies_[peer]; }
   void set_broken() { is_broken_ = true; }
+  /// Takes in what has come and has no receive, since its sender may be waiting.
+  void discard_unwanted() const noexcept;
 
   /// To be held while the mailboxes are used.
   std::unique_lock<std::mutex> lock() const {

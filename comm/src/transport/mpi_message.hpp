@@ -12,9 +12,13 @@ namespace selvage::detail {
 /// One cut of a parcel as a persistent request, which is made anew if its bytes have moved.
 class MpiMessage {
  public:
+  /// A confirmed send does not end before its receive has begun, however small it is.
+  enum class Kind : std::uint8_t { receive, send, confirmed_send };
+
   explicit MpiMessage(ParcelCut const& where) : cut(where) {}
   MpiMessage(MpiMessage&& other) noexcept
       : cut(other.cut),
+        kind_(other.kind_),
         data_(other.data_),
         request_(std::exchange(other.request_, MPI_REQUEST_NULL)) {}
   MpiMessage(MpiMessage const&) = delete;
@@ -31,15 +35,20 @@ class MpiMessage {
     return piece.home != nullptr ? piece.home + (cut.offset - piece.offset) : data + cut.offset;
   }
 
-  /// `init` is MPI_Send_init or MPI_Recv_init. Messages with one peer and tag cannot overtake each
-  /// other, so starting in order pairs them. MPI_Startall has no order.
-  template <class Init>
-  void start(Init const& init, MpiConnection const& connection, int peer, std::byte* data) {
-    if (request_ == MPI_REQUEST_NULL || data != data_) {
+  /// Messages with one peer and tag cannot overtake each other, so starting in order pairs them.
+  /// MPI_Startall has no order.
+  void start(Kind kind, MpiConnection const& connection, int peer, std::byte* data) {
+    if (request_ == MPI_REQUEST_NULL || data != data_ || kind != kind_) {
       free_request();
       data_ = data;
-      check_mpi("making a request", init(data, cut.bytes, MPI_BYTE, peer, connection.tag.value(),
-                                         connection.native, &request_));
+      kind_ = kind;
+      auto const make = [&](auto const& init) {
+        check_mpi("making a request", init(data, cut.bytes, MPI_BYTE, peer, connection.tag.value(),
+                                           connection.native, &request_));
+      };
+      if (kind == Kind::receive) make(MPI_Recv_init);
+      if (kind == Kind::send) make(MPI_Send_init);
+      if (kind == Kind::confirmed_send) make(MPI_Ssend_init);
     }
     check_mpi("MPI_Start", MPI_Start(&request_));
     is_active_ = true;
@@ -56,6 +65,8 @@ class MpiMessage {
   // Of one that has ended.
 
   int code() const { return code_; }
+
+  bool is_whole() const { return code_ == MPI_SUCCESS && received_bytes() == cut.bytes; }
 
   bool was_too_long() const {
     int kind = MPI_SUCCESS;
@@ -95,6 +106,7 @@ class MpiMessage {
     if (request_ != MPI_REQUEST_NULL) MPI_Request_free(&request_);
   }
 
+  Kind kind_ = Kind::receive;
   std::byte* data_ = nullptr;
   MPI_Request request_ = MPI_REQUEST_NULL;
   bool is_active_ = false;

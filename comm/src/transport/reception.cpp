@@ -30,7 +30,7 @@ void Reception::expect(Turn const& turn) {
                earlier_receives_ + static_cast<std::uint32_t>(messages_.size()),
                parcel_.signature ^ turn.arguments, parcel_.bytes};
   posted_ = ended_ = 0;
-  has_header_ = false;
+  has_header_ = is_spoiled_ = is_refusal_ = false;
   fault_.clear();
   parcel_.data = route_.buffers->inbox() + parcel_.offset;
   parcel_.uses_homes = uses_mpi() && turn.is_waited_for_at_once &&
@@ -43,7 +43,7 @@ void Reception::expect(Turn const& turn) {
     expects_letter_ = true;
   }
   std::size_t const header_messages = expects_letter_ ? 0 : 1;
-  post_up_to(parcel_.uses_homes ? header_messages : messages_.size());
+  post_up_to(turn.is_waited_for_at_once ? header_messages : messages_.size());
 }
 
 bool Reception::advance() {
@@ -52,9 +52,13 @@ bool Reception::advance() {
   for (; ended_ < posted_; ++ended_) {
     MpiMessage& message = messages_[ended_];
     if (!message.has_ended()) return false;
-    if (message.code() != MPI_SUCCESS && fault_.empty())
-      fault_ = concatenate("selvage: a message from rank ", peer(),
-                           " failed: ", mpi_error_text(message.code()));
+    if (!fault_.empty() || message.is_whole()) continue;
+    connection_.set_broken();
+    is_refusal_ = message.code() == MPI_SUCCESS;  // which came in place of a part
+    fault_ = concatenate(
+        "selvage: a message from rank ", peer(), " failed: ",
+        message.code() == MPI_SUCCESS ? "it was cut short" : mpi_error_text(message.code()));
+    get_back_in_step(earlier_receives_ + ended_ + 1);
   }
   return true;
 }
@@ -73,7 +77,7 @@ void Reception::post_up_to(std::size_t count) {
   for (; posted_ < count; ++posted_, ++tally_.receives) {
     MpiMessage& message = messages_[posted_];
     message.start(
-        MPI_Recv_init, connection_, peer(),
+        MpiMessage::Kind::receive, connection_, peer(),
         message.cut.offset == 0 ? header_place() : message.place_in(parcel_, parcel_.data));
   }
 }
@@ -114,7 +118,11 @@ void Reception::check_header(std::byte const* bytes) {
   Header header{};
   std::memcpy(&header, bytes, sizeof header);
   if (header == expected_) return post_up_to(messages_.size());
-  if (header.object != expected_.object) return refuse_for_good("a message of another exchange");
+  if (header.object != expected_.object) return refuse_unknown();
+  if (header.bytes == refusal_bytes) {
+    is_refusal_ = true;
+    return refuse_for_good("word that it refuses further exchanges; make a new one");
+  }
 
   if (header.turn != expected_.turn) {
     connection_.set_broken();
@@ -140,6 +148,15 @@ void Reception::refuse_contents(char const* how, std::string const& theirs) {
                   route_.description);
   if (!theirs.empty()) fault_ += ", and that is a " + theirs;
   if (connection_.options.patience == 0) fault_ += "; SELVAGE_CHECK=60 shows what that is";
+}
+
+void Reception::refuse_unknown() {
+  is_spoiled_ = true;
+  if (expects_letter_ || messages_[0].received_bytes() <= connection_.header_bytes())
+    return refuse_for_good("a message of another exchange");
+  // It had more than a header, and so was the only one.
+  fault_ = concatenate("selvage: rank ", peer(), " sent a message of another exchange");
+  get_back_in_step(earlier_receives_ + 1);
 }
 
 void Reception::refuse_for_good(std::string const& cause) {

@@ -12,8 +12,8 @@ namespace selvage::detail {
 /// The receiving end of one parcel. The mailboxes are locked during its calls.
 ///
 /// Its messages are posted when the exchange starts, to the inbox, since their sender may be
-/// waiting for that. Only in an exchange that is waited for at once do pieces go to their homes,
-/// and those are posted after the header has shown that the ends agree.
+/// waiting for that. But an exchange that is waited for at once posts the rest only when the header
+/// has shown that the ends agree, and so its pieces may go to their homes.
 class Reception {
  public:
   /// `lone_header` is where the header goes if the host cannot reach the inbox.
@@ -27,6 +27,10 @@ class Reception {
   bool advance();
   /// Empty, unless it was not what was expected.
   std::string const& fault() const { return fault_; }
+  /// Whether its header was nobody's, as when too long a message has run over it.
+  bool is_spoiled() const { return is_spoiled_; }
+  /// Whether the peer has said that it takes no part in this exchange.
+  bool is_refusal() const { return is_refusal_; }
   /// Stops waiting for whatever has not come.
   void release();
 
@@ -36,6 +40,7 @@ class Reception {
   bool take_header();
   void check_header(std::byte const* bytes);
   void refuse_contents(char const* how, std::string const& theirs = {});
+  void refuse_unknown();
   void refuse_for_good(std::string const& cause);
   void get_back_in_step(std::uint32_t messages_sent);
 
@@ -55,6 +60,8 @@ class Reception {
   std::size_t ended_ = 0;
   bool expects_letter_ = false;
   bool has_header_ = false;
+  bool is_spoiled_ = false;
+  bool is_refusal_ = false;
   std::string fault_;
 };
 

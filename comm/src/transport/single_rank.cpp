@@ -49,6 +49,7 @@ class NoConnection final : public Connection {
   std::int64_t header_bytes() const override { return 0; }
   std::int64_t guard_bytes(std::span<Parcel const> /*receives*/) const override { return 0; }
   bool is_broken() const override { return false; }
+  void send_refusals() override {}
   std::unique_ptr<Transport> make_transport(Route const& /*route*/) override { refuse_peers(); }
 };
 

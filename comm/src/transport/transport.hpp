@@ -38,11 +38,18 @@ struct Parcel {
   bool uses_homes = false;
 };
 
+/// How far into their buffer these reach. They are in order.
+inline std::int64_t end_of(std::span<Parcel const> parcels) {
+  return parcels.empty() ? 0 : parcels.back().offset + parcels.back().bytes;
+}
+
 /// The buffers of a route, for a transport to use.
 class ParcelBuffers {
  public:
   virtual std::byte* outbox() const = 0;
   virtual std::byte* inbox() const = 0;
+  /// What the outbox takes, which may be more than its parcels.
+  virtual std::int64_t outbox_memory() const = 0;
   /// Hands over the outbox, which a late peer has yet to read. The next exchange gets another.
   virtual std::shared_ptr<void> give_up_outbox() = 0;
 
@@ -123,6 +130,8 @@ class Connection {
   virtual std::int64_t guard_bytes(std::span<Parcel const> receives) const = 0;
   /// After an error that has left its ranks out of step for good.
   virtual bool is_broken() const = 0;
+  /// Takes the place of an exchange once it is broken, so that no peer waits for that.
+  virtual void send_refusals() = 0;
 
   /// For a route with at least one parcel. The connection outlives it.
   virtual std::unique_ptr<Transport> make_transport(Route const& route) = 0;

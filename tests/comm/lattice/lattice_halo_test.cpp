@@ -219,6 +219,31 @@ TYPED_TEST(LatticeGather, IsNotFreshUntilItHasArrivedAndARefreshWaitsForIt) {
   }
 }
 
+TEST(LatticeHalo, ARefreshSeesAFillThatWasStartedOnAnotherInstance) {
+  MockDevice const first = MockDevice::on_new_stream();
+  MockDevice const second = MockDevice::on_new_stream();
+  Lattice const lattice(split(Box<2>{{}, {8, 8}}, world().size(), periodic), world().rank());
+  SiteField<int, MockDevice::memory_space> const f(first, "f", lattice);
+  LatticeHalo const halo(world(), lattice);
+  set_sites(first, f, lattice, Parity::all, 7);
+  PendingExchange const pending = halo.start_refresh(first, f);
+  halo.refresh(second, f);
+  EXPECT_THAT(all_sites(second, f), testing::Each(7));
+}
+
+TEST(LatticeHalo, ARankMayRefreshWhatIsFreshAlone) {
+  DefaultExec const exec;
+  Lattice const lattice(split(Box<2>{{}, {8, 8}}, world().size(), periodic), world().rank());
+  SiteField<int> const f(exec, "f", lattice);
+  LatticeHalo const halo(world(), lattice);
+  for (int const value : {1, 2}) {
+    set_sites(exec, f, lattice, Parity::all, value);
+    halo.refresh(exec, f);
+    if (world().rank() == 0) halo.refresh(exec, f);
+    EXPECT_THAT(all_sites(exec, f), testing::Each(value));
+  }
+}
+
 TEST(LatticeHalo, IsStaleAfterAFillThatFailed) {
   if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
   DefaultExec const exec;

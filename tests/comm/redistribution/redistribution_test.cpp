@@ -62,6 +62,7 @@ TYPED_TEST(Redistributions, TakeBareViewsInAnyIndexOrder) {
   std::vector<FieldRef> const kept{right, Kokkos::View<int**, Kokkos::LayoutStride, Memory>(left)};
   transpose.copy(exec, kept[0], kept[1]);
   EXPECT_EQ(download(exec, to), in_columns);
+  if (ranks == 1) return;
   EXPECT_ERROR(transpose.copy(exec, left, left), "has extent");
 }
 

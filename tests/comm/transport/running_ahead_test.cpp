@@ -23,7 +23,10 @@ TYPED_TEST(RunningAhead, ARankThatOnlySendsDoesNotWaitForItsPeer) {
       if (comm.rank() == 1) comm.barrier();
       for (int step = 1; step <= 20; ++step) {
         detail::fill_elements("step", exec, from.data(), from.size(), step);
-        one_way.copy(exec, to, from);
+        PendingExchange pending = one_way.start_copy(exec, to, from);
+        if (cells == 100'000)
+          while (!pending.test()) continue;
+        pending.finish();
         EXPECT_EQ(std::ranges::count(download(exec, to), step), to.extent_int(0));
       }
       if (comm.rank() == 0) comm.barrier();
@@ -41,8 +44,9 @@ int sends_to_an_absent_peer(int cells, char const* mebibytes) {
   std::vector<int> to(comm.rank() == 1 ? cells : 0);
   int ended = 0;
   if (comm.rank() == 0) {
-    EXPECT_ERROR(for (; ended < 1000; ++ended) one_way.copy(HostExec{}, view_of(to), view_of(from)),
-                 "to send to rank 1");
+    EXPECT_ERROR(
+        for (; ended < 100'000; ++ended) one_way.copy(HostExec{}, view_of(to), view_of(from)),
+        "to send to rank 1");
   }
   return comm.max(ended);
 }
@@ -50,6 +54,29 @@ int sends_to_an_absent_peer(int cells, char const* mebibytes) {
 TEST(RunningAhead, EndsAtHalfTheSharedRoom) {
   if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
   EXPECT_EQ(sends_to_an_absent_peer(3000, "1"), 512 / 16);
+}
+
+TEST(RunningAhead, GoesOnAsSoonAsThePeerHasReadAFew) {
+  if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
+  Variable const room("SELVAGE_SHARED_MIB", "4");
+  Variable const check("SELVAGE_CHECK", "10");
+  Communicator const comm(MPI_COMM_WORLD);
+  Redistribution const one_way(comm, line_on(1, 3000), line_on(0, 3000));
+  std::vector<int> from(comm.rank() == 0 ? 3000 : 0, 7);
+  std::vector<int> to(comm.rank() == 1 ? 3000 : 0);
+  // Half the room takes 128.
+  for (auto const& [rank, copies] : {std::pair{0, 128}, {1, 3}, {0, 3}, {1, 128}}) {
+    for (int copy = 0; copy < copies && comm.rank() == rank; ++copy)
+      one_way.copy(HostExec{}, view_of(to), view_of(from));
+    comm.barrier();
+  }
+  EXPECT_THAT(to, testing::Each(7));
+}
+
+TEST(RunningAhead, EndsWithSmallMessagesThatMpiBuffersToo) {
+  if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
+  EXPECT_THAT(sends_to_an_absent_peer(1, "0"),
+              testing::AllOf(testing::Gt(15'000), testing::Lt(17'000)));
 }
 
 TEST(RunningAhead, EndsAt256MiBByMpi) {

@@ -6,6 +6,9 @@
 #include <utility>
 
 namespace selvage {
+namespace detail {
+class Plan;
+}
 
 /// An exchange in flight. Until it is finished, its sources may be read but not written, its
 /// destinations may not be touched, and its fields must stay allocated.
@@ -43,6 +46,8 @@ class PendingExchange {
   void finish();
 
  private:
+  friend detail::Plan;
+
   detail::UntilFinalize<detail::Flights> flights_;
   int number_ = 0;
 };

@@ -46,16 +46,27 @@ class KokkosPackEngine final : public PackEngine {
                      blocks.inbox_bytes, index_bytes});
   }
 
+  static std::optional<StreamRef> stream_of([[maybe_unused]] void const* exec) {
+    if constexpr (is_blocking<Exec>) {
+      return std::nullopt;
+    } else {
+      return StreamRef(instance(exec));
+    }
+  }
+
   KokkosPackEngine(Exec const& exec, Tables tables) : exec_(exec), tables_(std::move(tables)) {}
 
   std::unique_ptr<PackEngine> twin(void const* exec) const override {
     return std::make_unique<KokkosPackEngine>(instance(exec), tables_);
   }
 
-  void allocate_buffers(bool direct, std::size_t inbox_guard_bytes) override {
+  void allocate_buffers(bool direct, std::size_t sent_bytes, std::size_t guard_bytes) override {
     direct_ = direct;
+    sent_bytes_ = sent_bytes;
     allocate_outbox();
-    inbox_ = {exec_, "selvage::Exchange::inbox", tables_.inbox_bytes, direct, inbox_guard_bytes};
+    inbox_ = {
+        exec_,      "selvage::Exchange::inbox", direct, tables_.inbox_bytes, tables_.inbox_bytes,
+        guard_bytes};
   }
 
   void set_constants(std::span<Constant const> constants) override { store_.set(constants); }
@@ -86,13 +97,7 @@ class KokkosPackEngine final : public PackEngine {
     tables_.unpack.run(exec_, fields, {inbox_.for_kernel(exec_), places}, *constants_);
   }
 
-  std::optional<StreamRef> stream() const override {
-    if constexpr (is_blocking<Exec>) {
-      return std::nullopt;
-    } else {
-      return StreamRef(exec_);
-    }
-  }
+  std::optional<StreamRef> stream() const override { return stream_of(&exec_); }
 
   void pack_into(void const* erased, Fields fields, std::byte* buffer, Location where) override {
     Exec const& exec = instance(erased);
@@ -120,6 +125,7 @@ class KokkosPackEngine final : public PackEngine {
 
   std::byte* outbox() const override { return outbox_.for_mpi(); }
   std::byte* inbox() const override { return inbox_.for_mpi(); }
+  std::int64_t outbox_memory() const override { return static_cast<std::int64_t>(outbox_.bytes()); }
 
   std::shared_ptr<void> give_up_outbox() override {
     auto const given = std::make_shared<MessageBuffer>();
@@ -140,7 +146,7 @@ class KokkosPackEngine final : public PackEngine {
   static Exec const& instance(void const* exec) { return *static_cast<Exec const*>(exec); }
 
   void allocate_outbox() {
-    outbox_ = {exec_, "selvage::Exchange::outbox", tables_.outbox_bytes, direct_};
+    outbox_ = {exec_, "selvage::Exchange::outbox", direct_, tables_.outbox_bytes, sent_bytes_};
   }
 
   Exec exec_;
@@ -148,15 +154,19 @@ class KokkosPackEngine final : public PackEngine {
   ConstantStore store_;
   Constants const* constants_ = nullptr;  // of this exchange
   bool direct_ = false;
+  std::size_t sent_bytes_ = 0;
   MessageBuffer outbox_;
   MessageBuffer inbox_;
 };
 
 template <class Exec>
 EngineFactory const& engine_factory_for() {
-  static EngineFactory const factory{Exec::name(), is_blocking<Exec>,
+  static EngineFactory const factory{Exec::name(),
+                                     is_blocking<Exec>,
                                      can_reach<Kokkos::HostSpace, typename Exec::memory_space>,
-                                     reaches<Exec>, KokkosPackEngine<Exec>::make};
+                                     reaches<Exec>,
+                                     KokkosPackEngine<Exec>::stream_of,
+                                     KokkosPackEngine<Exec>::make};
   return factory;
 }
 

@@ -7,6 +7,7 @@
 #include <selvage/core/device_info.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -27,8 +28,9 @@ class PackEngine {
   /// An engine with the same tables, and as yet no buffers or constants.
   virtual std::unique_ptr<PackEngine> twin(void const* exec) const = 0;
 
-  /// `direct` buffers stay on the device, for an MPI that reads its memory.
-  virtual void allocate_buffers(bool direct, std::size_t inbox_guard_bytes) = 0;
+  /// `direct` buffers stay on the device, for an MPI that reads its memory. MPI sees the outbox's
+  /// first `sent_bytes`, and may write `guard_bytes` past the inbox's end.
+  virtual void allocate_buffers(bool direct, std::size_t sent_bytes, std::size_t guard_bytes) = 0;
   virtual void set_constants(std::span<Constant const> constants) = 0;
 
   /// Begins an exchange on `exec`, where the next three calls then run. Only an engine on a host
@@ -48,6 +50,7 @@ class PackEngine {
   /// The buffers as MPI sees them.
   virtual std::byte* outbox() const = 0;
   virtual std::byte* inbox() const = 0;
+  virtual std::int64_t outbox_memory() const = 0;
   /// The next exchange begins with a new one.
   virtual std::shared_ptr<void> give_up_outbox() = 0;
 
@@ -61,6 +64,7 @@ struct EngineFactory {
   bool on_host;  ///< its work has ended when a launch returns, and may be on any host memory
   bool host_reaches_memory;
   bool (*reaches)(SpaceInfo const& space);
+  std::optional<StreamRef> (*stream_of)(void const* exec);  ///< as `PackEngine::stream`
   std::unique_ptr<PackEngine> (*make_engine)(void const* exec, BlockTables&& tables);
 };
 
