@@ -2,6 +2,7 @@
 add_executable(selvage-bench arena_cases.cpp bench.cpp device_cases.cpp main.cpp scale_cases.cpp)
 target_link_libraries(selvage-bench PRIVATE selvage_tool)
 
+selvage_require(nlohmann_json Selvage_ENABLE_BENCHMARKS CONFIG)
 add_executable(selvage-chart chart.cpp)
 target_include_directories(selvage-chart PRIVATE ../../tools)
 target_link_libraries(selvage-chart PRIVATE nlohmann_json::nlohmann_json)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 namespace {
 
@@ -68,7 +69,8 @@ int MPI_Request_free(MPI_Request* request) {
 
 int MPI_Start(MPI_Request* request) {
   std::scoped_lock const lock(mutex);
-  if (starts_until_failure > 0 && --starts_until_failure == 0) return MPI_ERR_OTHER;
+  if (std::exchange(starts_until_failure, std::max(starts_until_failure - 1, 0)) == 1)
+    return MPI_ERR_OTHER;
   if (watched != nullptr) ++watched->open_requests;
   if (auto const send = persistent_sends.find(*request);
       watched != nullptr && send != persistent_sends.end()) {

@@ -24,7 +24,7 @@ void Channel::start(Turn turn, void const* exec, ExchangeArguments const& argume
   std::uint64_t const digest = arguments.digest();
   turn.arguments ^= digest;
   update_constants(arguments, digest);
-  is_awaited_elsewhere_ = false;
+  stream_to_fence_.reset();
   sends_.find_homes(fields);
   receives_.find_homes(fields);
   engine_->begin(exec);
@@ -63,7 +63,7 @@ void Channel::finish() {
   try {
     if (transport_) transport_->wait();
     engine_->unpack(fields_, places_of(receives_, inbox()));
-    if (is_awaited_elsewhere_) engine_->stream()->fence();
+    if (stream_to_fence_) stream_to_fence_->fence();
   } catch (...) {
     end_and_rethrow();
   }
@@ -71,8 +71,8 @@ void Channel::finish() {
 }
 
 void Channel::be_awaited_on(ExecRef exec) {
-  is_awaited_elsewhere_ |=
-      engine_->stream() && engine_->stream() != exec.factory->stream_of(exec.instance);
+  if (engine_->stream() != exec.factory->stream_of(exec.instance))
+    stream_to_fence_ = engine_->stream();
 }
 
 void Channel::update_constants(ExchangeArguments const& arguments, std::uint64_t digest) {

@@ -52,7 +52,7 @@ class Channel final : ParcelBuffers {
   std::vector<FieldRef> fields_;
   std::vector<Constant> constants_;
   std::optional<std::uint64_t> digest_of_constants_;
-  bool is_awaited_elsewhere_ = false;
+  std::optional<StreamRef> stream_to_fence_;
   // Null with no peer. It goes first, while the rest is there.
   std::unique_ptr<Transport> transport_;
 };

@@ -87,7 +87,11 @@ class MessageTransport final : public Transport {
     for (int spin = 0; spin < spins && !advance(0); ++spin) continue;
     if (step_ != Step::ended) {
       auto const began = Clock::now();
-      for (double waited = 0; !advance(waited); waited = seconds_since(began)) stand_aside(waited);
+      double waited = 0;
+      while (!advance(waited)) {
+        stand_aside(waited);
+        waited = seconds_since(began);
+      }
     }
 
     // One peer's long message may have spoiled another's, so its fault says more.

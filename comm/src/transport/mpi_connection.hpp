@@ -80,7 +80,7 @@ class MpiConnection final : public Connection {
   }
 
   Communicator const comm;
-  MPI_Comm const native;
+  MPI_Comm native;
   ConnectionOptions const options;
   std::shared_ptr<Mailboxes> const mailboxes;  ///< null if it uses none
   /// No other object that any of its processes has ever had shares this number.

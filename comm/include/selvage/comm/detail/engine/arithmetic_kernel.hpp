@@ -39,10 +39,11 @@ KOKKOS_FORCEINLINE_FUNCTION void apply_op(Op op, T& to, T from, Constant const* 
   if (op == Op::assign) to = from;
   if (op == Op::add) to = static_cast<T>(static_cast<Wide>(to) + static_cast<Wide>(from));
   if (op == Op::min || op == Op::max) {
-    bool wins = op == Op::min ? from < to : from > to;
+    if (op == Op::min ? from < to : from > to) to = from;
     // A NaN wins, and then stays, since nothing is less or more than it.
-    if constexpr (std::is_floating_point_v<T>) wins |= Kokkos::isnan(from);
-    if (wins) to = from;
+    if constexpr (std::is_floating_point_v<T>) {
+      if (Kokkos::isnan(from)) to = from;
+    }
   }
   if (op == Op::set_to_constant) to = static_cast<T>(number);
   if constexpr (std::is_floating_point_v<T>) {
