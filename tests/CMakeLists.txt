@@ -52,6 +52,7 @@ selvage_add_test_program(manual RANKS 1 3 FOLDERS manual)
 
 selvage_add_parallel_test(scale RANKS 1 COMMAND test_comm --gtest_filter=Scale.* PROPERTIES LABELS large)
 selvage_add_parallel_test(heavy.many_cells RANKS 1 COMMAND test_core --gtest_filter=Heavy.* PROPERTIES LABELS large)
+selvage_add_parallel_test(heavy.many_boxes RANKS 2 3 COMMAND test_comm --gtest_filter=Heavy.* PROPERTIES LABELS large)
 selvage_add_parallel_test(random_options RANKS 8 COMMAND test_exchanges --gtest_filter=RandomOptions*)
 selvage_add_parallel_test(owners RANKS 7 COMMAND test_indices --gtest_filter=Owners.*)
 foreach(case IN ITEMS many_halos:ManyHalos* long_message:AMessageMayBeOver2GiB)

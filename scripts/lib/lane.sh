@@ -10,6 +10,9 @@ machine_has() { false; }
 # usually PART WHOLE: prints the first, or with --full the second.
 usually() { if [[ -z ${SELVAGE_FULL:-} ]]; then echo "$1"; else echo "$2"; fi; }
 
+# The tree has no llvm-symbolizer.
+export ASAN_SYMBOLIZER_PATH=/usr/bin/addr2line
+
 # Unoptimised, Clang takes half of GCC's time.
 clang=-DCMAKE_CXX_COMPILER=clang++
 

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <mutex>
 #include <new>
 #include <numeric>
 
@@ -86,14 +87,16 @@ MPI_Comm Communicator::native() const {
 Communicator Communicator::world() {
   detail::require_mpi("selvage::Communicator::world");
   // Never destroyed, because a static object's destructor may be what calls MPI_Finalize.
-  static Communicator const* const shared = [] {
-    auto const* const comm = new Communicator(MPI_COMM_WORLD);
+  static Communicator const* shared = nullptr;
+  static std::once_flag made;
+  std::call_once(made, [] {
+    shared = new Communicator(MPI_COMM_WORLD);
     detail::at_mpi_finalize([] {
-      detail::discard_strays_until_all_end(shared->state_->duplicate);
-      shared->state_->close();
+      detail::CommunicatorState& state = *shared->state_;
+      detail::discard_strays_until_all_end(state.duplicate);
+      state.close();
     });
-    return comm;
-  }();
+  });
   return *shared;
 }
 

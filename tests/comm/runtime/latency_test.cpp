@@ -27,7 +27,7 @@ TEST(Latency, OfASmallHostExchangeHasNoLaunchAndNoFence) {
 
 TEST(Latency, OnADeviceIsALaunchAStageAndOneFenceForAnyBoxesAndFields) {
   MockDevice const exec;
-  auto const layout = tile(Box<3>{{}, {16, 16, 16}}, 4, world().size(), periodic);
+  auto const layout = tile(Box<3>{{}, {16, 8, 4}}, 4, world().size(), periodic);
   Halo const halo(world(), layout, {.ghosts = 1});
   std::vector<Field<float, 3, MockMemory>> fields(detail::fields_per_launch);
   for (auto& field : fields) field = {exec, "field", layout, world().rank(), {.ghosts = 1}};

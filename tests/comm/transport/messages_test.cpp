@@ -6,7 +6,7 @@
 namespace selvage::test {
 namespace {
 
-TEST(Messages, AreOneAPeerHoweverManyBoxes) {
+TEST(Heavy, MessagesAreOneAPeerHoweverManyBoxes) {
   auto const tiles = tile(Box<3>{{}, {64, 64, 64}}, 2, 1, periodic);
   std::vector<int> owners;
   for (auto const& box : tiles.boxes())

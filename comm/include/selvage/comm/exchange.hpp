@@ -37,7 +37,7 @@ class Exchange : public detail::Operations<Exchange<Dim>, Dim> {
   }
 
  private:
-  friend detail::Operations<Exchange, Dim>;
+  friend class detail::Operations<Exchange, Dim>;
   struct State;
 
   PendingExchange start_erased(detail::ExecRef exec, Operation operation, detail::Pace pace,

@@ -109,7 +109,7 @@ class Halo : public detail::Operations<Halo<Dim>, Dim> {
   Pattern<Dim> const& pattern(PerAxis<Centring, Dim> const& centring = {}) const;
 
  private:
-  friend detail::Operations<Halo, Dim>;
+  friend class detail::Operations<Halo, Dim>;
   class State;
 
   template <class Order, class Exec>

@@ -75,7 +75,7 @@ class IndexHalo : public detail::Operations<IndexHalo, 0> {
   template <class, class>
   friend class DistributedMatrix;
 
-  friend detail::Operations<IndexHalo, 0>;
+  friend class detail::Operations<IndexHalo, 0>;
 
   struct State;
   using Refs = std::span<FieldRef const>;

@@ -30,7 +30,8 @@ class BorrowedView {
 template <int Axes, class Field>
 decltype(auto) borrowed(Field const& field) {
   if constexpr (StridedView<Field>) {
-    static_assert(Field::rank() >= Axes, "a View needs an index for each axis of the layout");
+    static_assert(static_cast<int>(Field::rank()) >= Axes,
+                  "a View needs an index for each axis of the layout");
     return BorrowedView(field);
   } else {
     return field;
