@@ -17,8 +17,9 @@ struct Halving {
     int const half = middle - low;
     if (half == 0) return;
     // The upper half may have one rank more, which sends to the last of the lower and gets nothing.
-    partners.push_back(is_low ? rank + half : std::min(rank - half, middle - 1));
-    if (rank < middle + half) senders = partners;
+    int const partner = is_low ? rank + half : std::min(rank - half, middle - 1);
+    partners.push_back(partner);
+    if (rank < middle + half) senders.push_back(partner);
     if (rank == middle - 1 && middle + half < high) senders.push_back(high - 1);
   }
 
