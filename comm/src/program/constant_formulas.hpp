@@ -29,7 +29,9 @@ struct ConstantFormula {
 
   bool is_one() const { return *this == ConstantFormula(); }
 
-  friend auto operator<=>(ConstantFormula const&, ConstantFormula const&) = default;
+  // nvcc loses the == that a defaulted <=> implies.
+  bool operator==(ConstantFormula const&) const = default;
+  auto operator<=>(ConstantFormula const&) const = default;
 };
 
 /// Whether the same wrap factors apply to two components.
