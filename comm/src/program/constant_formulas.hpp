@@ -27,10 +27,8 @@ struct ConstantFormula {
   static ConstantFormula of_wraps(FieldShape const& shape, int field, int component,
                                   std::span<int const> wraps);
 
-  bool is_one() const { return *this == ConstantFormula(); }
+  bool is_one() const { return scale == 1 && value < 0 && field < 0; }
 
-  // nvcc loses the == that a defaulted <=> implies.
-  bool operator==(ConstantFormula const&) const = default;
   auto operator<=>(ConstantFormula const&) const = default;
 };
 

@@ -105,10 +105,14 @@ class RegionCompiler {
   void compile_local(Ends const& ends) {
     auto const copies = ends.pattern.local();
     struct Key {
-      int later, earlier;
+      std::int64_t turns;   // the later, and below it the earlier
       std::uint32_t wraps;  // the same for opposite copies
       std::size_t index;
-      auto operator<=>(Key const&) const = default;
+
+      bool operator<(Key const& other) const {
+        return turns != other.turns ? turns < other.turns
+                                    : std::pair(wraps, index) < std::pair(other.wraps, other.index);
+      }
     };
     std::vector<Key> keys;
     keys.reserve(copies.size());
@@ -117,7 +121,8 @@ class RegionCompiler {
           std::minmax(from_turns_[ends.pattern.source_layout().slot(copy.source)],
                       to_turns_[ends.pattern.destination_layout().slot(copy.destination)]);
       auto const wraps = Hash().add(copy.wraps).value() + Hash().add(-copy.wraps).value();
-      keys.push_back({later, earlier, static_cast<std::uint32_t>(wraps), keys.size()});
+      keys.push_back({later * (std::int64_t{1} << 32U) + earlier, static_cast<std::uint32_t>(wraps),
+                      keys.size()});
     }
     std::sort(keys.begin(), keys.end());
 

@@ -4,7 +4,7 @@
 
 namespace selvage::detail {
 
-Fields FieldIntake::take(ExecRef exec, Fields given, Reading reading, int first) {
+Fields FieldIntake::take(ExecRef exec, Fields given, Reading const& reading, int first) {
   if (!Kokkos::is_initialized()) fail(call_, ": Kokkos is not initialized");
   bool any_is_bare = false;
   for (FieldRef const& field : given) {
@@ -17,15 +17,21 @@ Fields FieldIntake::take(ExecRef exec, Fields given, Reading reading, int first)
   }
   if (!any_is_bare) return given;
 
-  described_.clear();
-  for (FieldRef const& field : given) {
+  // The last call's are overwritten, since a few atomic counts are a tenth of a small exchange.
+  described_.resize(given.size());
+  for (std::size_t f = 0; f < given.size(); ++f) {
+    FieldRef const& field = given[f];
     auto const* const view = std::get_if<ViewInfo>(&shape_in(field).storage);
-    described_.push_back(view != nullptr ? describe(field, *view, reading) : field);
+    FieldAccess::read_as(
+        field, view != nullptr ? describe(field, *view, reading) : FieldAccess::info(field),
+        described_[f]);
   }
   return described_;
 }
 
-FieldRef FieldIntake::describe(FieldRef const& bare, ViewInfo const& view, Reading reading) {
+std::shared_ptr<FieldInfo const> const& FieldIntake::describe(FieldRef const& bare,
+                                                              ViewInfo const& view,
+                                                              Reading const& reading) {
   FieldInfo const& given = *FieldAccess::info(bare);
   auto const is_like = [&](Known const& known) {
     return known.view == view && known.info->space.name == given.space.name;
@@ -35,7 +41,7 @@ FieldRef FieldIntake::describe(FieldRef const& bare, ViewInfo const& view, Readi
         view, std::make_shared<FieldInfo>(
                   "", given.space, reading(view, naming_view(call_, bare.label())), view.bytes())};
   };
-  return FieldAccess::read_as(bare, known_.find_or_add(given.hash, is_like, read).info);
+  return known_.find_or_add(given.hash, is_like, read).info;
 }
 
 }  // namespace selvage::detail

@@ -25,7 +25,7 @@ class FieldIntake {
   explicit FieldIntake(char const* call) : call_(call) {}
 
   /// The result lasts until the next call. `first` is the position of these among all the fields.
-  Fields take(ExecRef exec, Fields given, Reading reading, int first = 0);
+  Fields take(ExecRef exec, Fields given, Reading const& reading, int first = 0);
 
  private:
   struct Known {
@@ -33,7 +33,8 @@ class FieldIntake {
     std::shared_ptr<FieldInfo const> info;
   };
 
-  FieldRef describe(FieldRef const& bare, ViewInfo const& view, Reading reading);
+  std::shared_ptr<FieldInfo const> const& describe(FieldRef const& bare, ViewInfo const& view,
+                                                   Reading const& reading);
 
   char const* call_;
   RecentCache<Known> known_;

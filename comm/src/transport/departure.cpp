@@ -74,14 +74,6 @@ void Departure::write_header(std::byte* where, Turn const& turn) const {
   std::memset(where + sizeof header + letters, 0, room - letters);
 }
 
-void Departure::advance() {
-  while (left_ < messages_.size() && messages_[left_].has_ended()) ++left_;
-}
-
-bool Departure::is_held_back() {
-  return is_one_way_ && is_mail_unended_ && connection_.mailboxes->is_too_far_ahead_of(member_);
-}
-
 void Departure::hand_over(Leftover& leftover) {
   if (is_one_way_ && confirmed_bytes_ == 0)
     tally_.unconfirmed_bytes -= std::min(tally_.unconfirmed_bytes, parcel_.bytes);

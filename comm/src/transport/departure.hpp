@@ -23,11 +23,15 @@ class Departure {
   void claim();
   void send(Turn const& turn);
 
-  void advance();
+  void advance() {
+    while (left_ < messages_.size() && messages_[left_].has_ended()) ++left_;
+  }
   /// Whether MPI had finished with its bytes by then.
   bool has_left() const { return left_ == messages_.size(); }
   /// Whether the peer has too much mail still to read.
-  bool is_held_back();
+  bool is_held_back() {
+    return is_one_way_ && is_mail_unended_ && connection_.mailboxes->is_too_far_ahead_of(member_);
+  }
   /// Whether MPI reads it from memory that is not the transport's to keep.
   bool reads_homes() const { return parcel_.uses_homes; }
   /// Whether an earlier parcel, which was left over, is still on its way.

@@ -40,10 +40,6 @@ Mailboxes::Mailboxes(NodeMemory memory, bool threads_at_once)
   free_notes_.reserve(notes);
 }
 
-std::unique_lock<std::mutex> Mailboxes::lock() {
-  return threads_at_once_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
-}
-
 void Mailboxes::open(std::uint64_t address) { slots_[address]; }
 
 void Mailboxes::close(std::uint64_t address) {

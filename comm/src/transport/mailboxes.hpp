@@ -88,7 +88,9 @@ class Mailboxes {
   std::int64_t longest_letter() const { return memory_.room_bytes / 4; }
 
   /// To be held during the calls below.
-  std::unique_lock<std::mutex> lock();
+  std::unique_lock<std::mutex> lock() {
+    return threads_at_once_ ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
+  }
 
   /// Letters to an address that is not open are dropped. No address is opened twice.
   void open(std::uint64_t address);

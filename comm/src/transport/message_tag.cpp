@@ -32,12 +32,14 @@ MessageTag::MessageTag(Communicator const& comm) : comm_(comm) {
   // Ranks give tags back at different times, so a tag is free only if it is free on all.
   Ledger::Bits anywhere = ledger.in_use;
   confirm_all_is_well(comm);
-  check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, anywhere.data(), std::ssize(anywhere),
-                                           MPI_UINT64_T, MPI_BOR, comm.native()));
+  if (comm.size() > 1)
+    check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, anywhere.data(), std::ssize(anywhere),
+                                             MPI_UINT64_T, MPI_BOR, comm.native()));
   value_ = next_free_tag(anywhere, ledger.next);
   ledger.next = value_ + 1;
   after_latest_tag.store(ledger.next, std::memory_order_relaxed);
   ledger.in_use[value_ / tags_per_word] |= bit_of(value_);
+  if (comm.size() == 1) return;
 
   // What was sent to an object that has gone here would else keep its sender waiting. A quicker
   // rank may already have sent with the new tag.

@@ -83,15 +83,12 @@ class MessageTransport final : public Transport {
   void wait() override {
     if (uses_mpi_) require_mpi("selvage::PendingExchange::finish");
     // A few microseconds, within which a peer that has a core of its own mostly answers.
-    int const spins = uses_mpi_ ? 16 : 1000;
-    for (int spin = 0; spin < spins && !advance(0); ++spin) continue;
-    if (step_ != Step::ended) {
+    constexpr int tests_of_mpi = 16;
+    if (!poll(uses_mpi_ ? tests_of_mpi : 1000, 0)) {
       auto const began = Clock::now();
-      double waited = 0;
-      while (!advance(waited)) {
+      for (double waited = 0; !poll(uses_mpi_ ? tests_of_mpi : 1, waited);
+           waited = seconds_since(began))
         stand_aside(waited);
-        waited = seconds_since(began);
-      }
     }
 
     // One peer's long message may have spoiled another's, so its fault says more.
@@ -126,13 +123,21 @@ class MessageTransport final : public Transport {
     return std::chrono::duration<double>(Clock::now() - start).count();
   }
 
+  bool poll(int times, double seconds_waited) {
+    for (; times > 0; --times)
+      if (advance(seconds_waited)) return true;
+    return false;
+  }
+
+  // The sends come first, so that little stands between the last arrival and the unpack.
   bool advance(double seconds_waited) {
     if (step_ == Step::ended) return true;
     auto const lock = connection_.lock();
+    bool const all_have_left = have_all_left();
+    bool const is_held_back = std::ranges::any_of(departures_, &Departure::is_held_back);
     bool all_have_come = true;
     for (Reception& reception : receptions_) all_have_come &= reception.advance();
-    bool const all_have_left = have_all_left();
-    if (!all_have_come || std::ranges::any_of(departures_, &Departure::is_held_back)) return false;
+    if (!all_have_come || is_held_back) return false;
     if (!all_have_left) {
       if (!may_run_ahead(seconds_waited)) return false;
       leave_over(true);

@@ -14,12 +14,6 @@ SharedBuffers::SharedBuffers(NodeMemory const& memory, std::int64_t homecoming)
   for (auto& spares : spares_) spares.reserve(16 * memory.ranks.size());
 }
 
-std::int64_t SharedBuffers::size_for(std::int64_t bytes) {
-  constexpr std::uint64_t pair_of_cache_lines = 128;
-  return static_cast<std::int64_t>(
-      std::max(std::bit_ceil<std::uint64_t>(bytes), pair_of_cache_lines));
-}
-
 std::optional<std::int64_t> SharedBuffers::take_spare(std::int64_t size) {
   auto& spares = spares_[class_of(size)];
   if (spares.empty()) return std::nullopt;

@@ -3,8 +3,10 @@
 #include "transport/free_extents.hpp"
 #include "transport/node_memory.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -27,7 +29,11 @@ class SharedBuffers {
   /// `homecoming` is its offset in each front.
   SharedBuffers(NodeMemory const& memory, std::int64_t homecoming);
 
-  static std::int64_t size_for(std::int64_t bytes);
+  static std::int64_t size_for(std::int64_t bytes) {
+    constexpr std::uint64_t pair_of_cache_lines = 128;
+    return static_cast<std::int64_t>(
+        std::max(std::bit_ceil<std::uint64_t>(bytes), pair_of_cache_lines));
+  }
 
   std::optional<std::int64_t> take_spare(std::int64_t size);
   std::optional<std::int64_t> take_new(std::int64_t size);
@@ -44,7 +50,10 @@ class SharedBuffers {
   };
 
   static int class_of(std::int64_t size);
-  bool is_own(std::int64_t offset) const { return memory_.owner_of(offset) == memory_.own_member; }
+  bool is_own(std::int64_t offset) const {
+    std::int64_t const begin = memory_.room_of(memory_.own_member);
+    return begin <= offset && offset < begin + memory_.room_bytes;
+  }
   std::int64_t most_foreign_bytes() const { return memory_.room_bytes / 8; }
   Homecoming& homecoming_of(int member) const;
 

@@ -75,9 +75,13 @@ struct detail::FieldAccess {
     return FieldRef::bare_info(view, "");
   }
 
-  /// The same data under the same label, described anew.
-  static FieldRef read_as(FieldRef const& bare, std::shared_ptr<FieldInfo const> info) {
-    return make(bare.data_, std::move(info), bare.label_);
+  /// Gives `result` the same data and label, described anew. If it has that description already,
+  /// no count of references changes.
+  static void read_as(FieldRef const& bare, std::shared_ptr<FieldInfo const> const& info,
+                      FieldRef& result) {
+    result.data_ = bare.data_;
+    result.info_ = info;
+    result.label_ = bare.label_;
   }
 
   static std::byte* data(FieldRef const& field) { return field.data_; }

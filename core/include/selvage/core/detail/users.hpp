@@ -18,7 +18,7 @@ class Users {
   template <class Exec>
   void add(Exec const& exec, [[maybe_unused]] bool writes) {
     if constexpr (is_blocking<Exec>) {
-      wait();
+      if (!uses_.empty()) wait();
     } else {
       std::size_t user = find(StreamRef(exec));
       if (user == streams_.size()) {
