@@ -100,7 +100,10 @@ bool Reception::take_header() {
 
   MpiMessage& first = messages_[0];
   if (!first.has_ended()) return false;
-  if (first.was_too_long()) {
+  if (first.is_whole()) {
+    ended_ = 1;
+    check_header(header_place());
+  } else if (first.was_too_long()) {
     // MPI need not deliver any of it. But it had more than a header, and so was the only one.
     refuse_contents(messages_.size() == 1 ? "more" : "other fields");
     get_back_in_step(earlier_receives_ + 1);
