@@ -27,7 +27,7 @@ constexpr std::size_t short_list = 16;
 // A front's first notes are those that each member begins by watching.
 Mailboxes::Mailboxes(NodeMemory memory, bool threads_at_once)
     : memory_(std::move(memory)),
-      buffers_(memory_, homecoming_offset),
+      buffers_(memory_, homecoming_offset, notes),
       overflow_(memory_.overflow_of(memory_.own_member), memory_.overflow_bytes),
       peers_(memory_.members()),
       used_notes_(memory_.members()),
@@ -64,6 +64,8 @@ Mailboxes::Slot& Mailboxes::slot(std::uint64_t address, int member) {
 Mailboxes::Letter Mailboxes::claim(int member, std::int64_t bytes) {
   Peer& peer = peers_[member];
   ++peer.claims_since_scan;
+  // The list is not to grow for letters that have been read.
+  if (peer.unread.size() == peer.unread.capacity()) take_back_if_worth_it(peer);
   Letter letter{member, take_note(), 0, bytes};
   try {
     letter.offset = take_buffer(peer, bytes);

@@ -5,13 +5,17 @@
 
 namespace selvage::detail {
 
-SharedBuffers::SharedBuffers(NodeMemory const& memory, std::int64_t homecoming)
+SharedBuffers::SharedBuffers(NodeMemory const& memory, std::int64_t homecoming,
+                             std::int64_t most_taken)
     : memory_(memory),
       homecoming_(homecoming),
       gaps_(memory.room_of(memory.own_member), memory.room_bytes),
       committed_end_(memory.room_of(memory.own_member)) {
-  // How far the lists grow depends on timing, and a warm exchange is not to allocate.
-  for (auto& spares : spares_) spares.reserve(16 * memory.ranks.size());
+  // Any exchange may be the one that gets a whole backlog back, and a warm one is not to allocate.
+  // So each list has room for all that it could hold, most of which is never touched.
+  for (std::int64_t size = size_for(1); size < memory.room_bytes; size *= 2)
+    spares_[class_of(size)].reserve(
+        std::min(most_taken + most_kept(), (memory.room_bytes + most_foreign_bytes()) / size));
 }
 
 std::optional<std::int64_t> SharedBuffers::take_spare(std::int64_t size) {
@@ -56,8 +60,7 @@ void SharedBuffers::give_back(std::int64_t offset, std::int64_t size) {
 
 // Few of each size, or a rank that receives more than it sends would collect them all.
 bool SharedBuffers::wants(std::int64_t size) const {
-  return 2 * size <= most_foreign_bytes() &&
-         spares_[class_of(size)].size() < 2 * memory_.ranks.size();
+  return 2 * size <= most_foreign_bytes() && std::ssize(spares_[class_of(size)]) < most_kept();
 }
 
 int SharedBuffers::class_of(std::int64_t size) { return std::countr_zero<std::uint64_t>(size); }

@@ -26,8 +26,8 @@ class SharedBuffers {
   /// The head of that list, in the owner's front. 0 ends it.
   using Homecoming = std::atomic<std::int64_t>;
 
-  /// `homecoming` is its offset in each front.
-  SharedBuffers(NodeMemory const& memory, std::int64_t homecoming);
+  /// `homecoming` is its offset in each front. No more than `most_taken` are out at a time.
+  SharedBuffers(NodeMemory const& memory, std::int64_t homecoming, std::int64_t most_taken);
 
   static std::int64_t size_for(std::int64_t bytes) {
     constexpr std::uint64_t pair_of_cache_lines = 128;
@@ -55,6 +55,7 @@ class SharedBuffers {
     return begin <= offset && offset < begin + memory_.room_bytes;
   }
   std::int64_t most_foreign_bytes() const { return memory_.room_bytes / 8; }
+  std::int64_t most_kept() const { return 2 * std::ssize(memory_.ranks); }
   Homecoming& homecoming_of(int member) const;
 
   void send_home(std::int64_t offset, std::int64_t size) const;

@@ -26,6 +26,30 @@ TEST(Mailboxes, HaveAllTheirRoomAgainAfterABurstOfAnySize) {
   }
 }
 
+// The backlog's buffers come back at some later letter, and then serve another member.
+TEST(Mailboxes, AllocateNothingAfterABacklogHasBeenRead) {
+  auto members = members_in_one_process(3);
+  auto const pass_letters = [&](int to, int count) {
+    for (int n = 0; n < count; ++n) {
+      auto const letter = members[0].claim(to, 8);
+      members[0].send(1, letter, letter.data);
+    }
+    for (int n = 0; n < count; ++n) {
+      detail::Mailboxes::Arrival arrival{&members[to].slot(1, 0)};
+      members[to].expect(arrival);
+      EXPECT_TRUE(members[to].has_arrived(arrival));
+      members[to].release(arrival);
+    }
+  };
+  pass_letters(2, 1);
+  pass_letters(1, 500);
+  auto const keep_in_step = [&] {
+    for (int const to : {1, 2})
+      for (int step = 0; step < 1000; ++step) pass_letters(to, 1);
+  };
+  EXPECT_EQ(heap_allocations_of(keep_in_step), 0);
+}
+
 TEST(Mailboxes, DropWhatNobodyWillRead) {
   auto members = members_in_one_process(2);
   for (std::uint64_t closed = 2; closed < 40; ++closed) {
