@@ -165,13 +165,21 @@ TYPED_TEST(IndexExchange, AgreesWithTheReferenceOnRandomGraphs) {
   }
 }
 
-/// Each rank owns `count` ids in a row, and wants all the next rank's at a step of `step`.
-IndexHalo ring_halo(int count, int step, MessageOptions const& options = {}) {
+/// Each rank owns `count` ids in a row, and wants all of `owner`'s at a step of `step`.
+IndexHalo halo_from(int owner, int count, int step, MessageOptions const& options = {}) {
   std::vector<RemoteIndex> wanted(count);
   for (int i = 0; i < count; ++i)
-    wanted[i] = {(world().rank() + 1) % world().size(),
-                 static_cast<int>(std::int64_t{i} * step % count)};
+    wanted[i] = {owner, static_cast<int>(std::int64_t{i} * step % count)};
   return IndexHalo::from_owners(world(), count, wanted, {.messages = options});
+}
+
+IndexHalo ring_halo(int count, int step, MessageOptions const& options = {}) {
+  return halo_from((world().rank() + 1) % world().size(), count, step, options);
+}
+
+/// Each rank hears from the one that it sends to, so none runs ahead, which may allocate.
+IndexHalo paired_halo(int count, int step) {
+  return halo_from(world().size() - 1 - world().rank(), count, step);
 }
 
 TYPED_TEST(IndexExchange, TakesAListLongerThanAGridOfBlocks) {
@@ -218,8 +226,8 @@ TYPED_TEST(IndexExchange, LetsARankHaveNothing) {
 TEST(IndexHalo, ListsNoRunsAndAllocatesNothingOnceWarm) {
   constexpr int count = 10'007;
   Buffer<double, HostExec> const u("u", 2 * count);
-  IndexHalo const runs = ring_halo(count, 1);
-  IndexHalo const scattered = ring_halo(count, 4999);
+  IndexHalo const runs = paired_halo(count, 1);
+  IndexHalo const scattered = paired_halo(count, 4999);
   EXPECT_GT(scattered.prepare(HostExec{}, Operation::fill, u).memory,
             runs.prepare(HostExec{}, Operation::fill, u).memory + 3 * count);
   HostExec const exec;  // Making one allocates, in Kokkos 4.5.
@@ -229,7 +237,7 @@ TEST(IndexHalo, ListsNoRunsAndAllocatesNothingOnceWarm) {
 
 TEST(IndexHalo, HasOnePlanForAnyNumberOfSpareEntries) {
   HostExec const exec;
-  IndexHalo const halo = ring_halo(2, 1);
+  IndexHalo const halo = paired_halo(2, 1);
   std::vector<int> data(1000, 7);
   halo.fill(exec, Buffer<int, HostExec>(data.data(), 4));
   Activity const activity = activity_of([&] {
