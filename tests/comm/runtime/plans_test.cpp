@@ -61,9 +61,11 @@ TYPED_TEST(Plans, TakeWrapFactorsAsArguments) {
   auto const layout = dealt(tile(Box<3>{{}, {2 * world().size(), 2, 2}}, 2, 1, periodic));
   Halo const halo(world(), layout, {.ghosts = 1});
   auto const values = distinct_values<Number, 3>();
+  // All are kept, since freeing the addresses of a field's boxes fences a device.
+  std::array<std::deque<TestField<Number, 3, TypeParam>>, 3> fields_by_step;
   for (int step = 0; step < 3; ++step) {
     std::vector<Reference<3>> references;
-    std::deque<TestField<Number, 3, TypeParam>> fields;
+    auto& fields = fields_by_step[step];
     for (int f = 0; f < 2; ++f) {
       Number const factor(0, 1 << (2 * step + f));
       references.push_back(
