@@ -157,10 +157,7 @@ class Field {
     }
   };
 
-  Storage const& storage() const {
-    static Storage const none;
-    return storage_.get() ? *storage_.get() : none;
-  }
+  Storage const& storage() const { return storage_.get_or_empty(); }
 
   std::size_t checked(int slot) const {
     if (slot < 0 || slot >= size())

@@ -208,10 +208,7 @@ class SiteField {
         .run(exec);
   }
 
-  Storage const& storage() const {
-    static Storage const none;
-    return storage_.get() ? *storage_.get() : none;
-  }
+  Storage const& storage() const { return storage_.get_or_empty(); }
 
   detail::UntilFinalize<Storage> storage_;
 };

@@ -20,6 +20,14 @@ class UntilFinalize {
   /// Null when empty, moved from or finalized.
   T* get() const { return cell_ ? static_cast<T*>(cell_->get()) : nullptr; }
 
+  /// The same, with a default-constructed object in place of null. That is never destroyed, since
+  /// it may hold Views, and no View may be destroyed once Kokkos has ended.
+  auto const& get_or_empty() const {
+    if (T const* const object = get()) return *object;
+    static T const* const empty = new T();
+    return *empty;
+  }
+
  private:
   std::shared_ptr<std::shared_ptr<void>> cell_;
 };
