@@ -86,7 +86,7 @@ Pattern<Dim> Pattern<Dim>::shared_nodes(Layout<Dim> const& layout, int rank,
           layout,
           rank,
           detail::GhostCopies<Dim>(layout, rank, centring).into_shared_nodes(),
-          {centring}};
+          {centring, {}, {}}};
 }
 
 template <int Dim>

@@ -26,9 +26,9 @@ constexpr PerAxis<std::uint8_t, Dim> same_axes() {
 /// What a pattern was made for, where its maker knows.
 template <int Dim>
 struct PatternOrigin {
-  std::optional<PerAxis<Centring, Dim>> centring{};
-  std::optional<Ghosts<Dim>> ghosts{};
-  std::string axes{};
+  std::optional<PerAxis<Centring, Dim>> centring;
+  std::optional<Ghosts<Dim>> ghosts;
+  std::string axes;  // GCC 12 crashes on a default initialiser here
 };
 
 }  // namespace detail
