@@ -86,9 +86,11 @@ class MessageTransport final : public Transport {
     constexpr int tests_of_mpi = 16;
     if (!poll(uses_mpi_ ? tests_of_mpi : 1000, 0)) {
       auto const began = Clock::now();
-      for (double waited = 0; !poll(uses_mpi_ ? tests_of_mpi : 1, waited);
-           waited = seconds_since(began))
+      double waited = 0;
+      while (!poll(uses_mpi_ ? tests_of_mpi : 1, waited)) {
         stand_aside(waited);
+        waited = seconds_since(began);
+      }
     }
 
     // One peer's long message may have spoiled another's, so its fault says more.
