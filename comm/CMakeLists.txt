@@ -1,8 +1,10 @@
 selvage_add_layer(comm
+  src/engine/batched_block.cpp
   src/engine/combine_rows.cpp
   src/engine/copy_rows.cpp
   src/engine/kokkos_pack_engine.cpp
-  src/engine/launch_list.cpp
+  src/engine/operands.cpp
+  src/engine/row_launch.cpp
   src/exchange/exchange.cpp
   src/halo/halo.cpp
   src/halo/halo_planner.cpp
@@ -33,13 +35,25 @@ selvage_add_layer(comm
   src/transport/buffers.cpp
   src/transport/devices.cpp)
 
-# Fusing a multiply and an add in some loops and not in others would make bits depend on the cut.
+# Fusing a multiply and an add in some loops and not in others would make bits depend on the cut,
+# and on the device. icpx would also reorder sums, and assume that there is no NaN.
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
-  target_compile_options(selvage_comm PRIVATE -ffp-contract=off)
+  set(host_flags -ffp-contract=off)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM")
+    list(PREPEND host_flags -fno-fast-math)
+  endif()
   # Every x86-64 processor accepts a prefetch for writing, but compilers emit one only if asked.
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    target_compile_options(selvage_comm PRIVATE -mprfchw)
+    list(APPEND host_flags -mprfchw)
   endif()
+  if(Selvage_LANGUAGE STREQUAL "CUDA" AND CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
+    list(TRANSFORM host_flags PREPEND -Xcompiler=)
+  endif()
+  target_compile_options(selvage_comm PRIVATE ${host_flags})
+endif()
+# An installed Kokkos, and one in this build, each have their own word for nvcc.
+if(Kokkos_ENABLE_CUDA AND "${Kokkos_CXX_COMPILER_ID}${KOKKOS_CXX_COMPILER_ID}" MATCHES "NVIDIA")
+  target_compile_options(selvage_comm PRIVATE --fmad=false)
 endif()
 target_include_directories(selvage_comm PRIVATE src)
 target_link_libraries(selvage_comm PUBLIC Selvage::containers)
@@ -58,8 +72,10 @@ if(Selvage_ENABLE_MPI)
     src/transport/mpi_support.cpp
     src/transport/node_memory.cpp
     src/transport/reception.cpp
+    src/transport/retired_communicators.cpp
     src/transport/shared_buffers.cpp
     src/transport/shared_file.cpp
+    src/transport/staging.cpp
     src/transport/swap_bytes.cpp)
   target_link_libraries(selvage_comm PUBLIC MPI::MPI_CXX)
 else()

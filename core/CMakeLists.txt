@@ -7,8 +7,10 @@ selvage_add_layer(core
   src/chunk_cutter.cpp
   src/copy.cpp
   src/device.cpp
+  src/lane_dealer.cpp
   src/launch_shape.cpp
   src/until_finalize.cpp
-  src/users.cpp)
+  src/users.cpp
+  src/work.cpp)
 target_link_libraries(selvage_core PUBLIC Kokkos::kokkos)
 selvage_configure_header(core version.hpp)

@@ -8,6 +8,8 @@ endif()
 add_library(selvage_test_support OBJECT support/activity.cpp support/main.cpp support/mock_spaces.cpp)
 target_include_directories(selvage_test_support PUBLIC . ../tools ../comm/src)
 target_link_libraries(selvage_test_support PUBLIC Selvage::selvage GTest::gmock)
+# The references are compared bit for bit, and icpx would rearrange their arithmetic.
+target_compile_options(selvage_test_support PUBLIC $<$<CXX_COMPILER_ID:IntelLLVM>:-fno-fast-math>)
 if(Selvage_ENABLE_MPI)
   target_sources(selvage_test_support PRIVATE support/mpi_calls.cpp)
 endif()
@@ -103,10 +105,14 @@ selvage_add_parallel_test(lifetimes RANKS 1 2 COMMAND test_lifetimes)
 if(Selvage_ENABLE_TOOLS)
   selvage_add_test_program(selvage_halo RANKS 1 2 3 4 FOLDERS tools)
   target_link_libraries(test_selvage_halo PRIVATE selvage_tool)
+  target_include_directories(test_selvage_halo PRIVATE ../benchmarks)
   target_compile_definitions(test_selvage_halo PRIVATE
     SELVAGE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tools/fixtures")
   selvage_add_parallel_test(reference_data RANKS 1 2 3 4
     COMMAND test_selvage_halo --gtest_filter=ReferenceData.*
+    PROPERTIES LABELS large ${may_be_skipped})
+
+  selvage_add_parallel_test(heavy.gpu_lanes RANKS 1 2 COMMAND test_selvage_halo --gtest_filter=Scale.*
     PROPERTIES LABELS large ${may_be_skipped})
 
   selvage_add_parallel_test(selvage_info RANKS 1 2 COMMAND selvage-info
@@ -164,6 +170,7 @@ function(selvage_label_tests label pattern)
 endfunction()
 
 selvage_label_tests(algebra "^algebra")
+selvage_label_tests(one_rank "\\.np1$|full_output")
 # What a plain scripts/test leaves to the lanes.
 selvage_label_tests(slow "^(heavy|(exchanges|indices).np4|reference_data.np[124])")
 

@@ -1,5 +1,6 @@
 # A group whose peer is not found is reported as skipped.
-add_executable(selvage-bench arena_cases.cpp bench.cpp device_cases.cpp main.cpp scale_cases.cpp)
+add_executable(selvage-bench arena_cases.cpp bench.cpp device_cases.cpp device_exchange_cases.cpp
+               device_tag_cases.cpp main.cpp scale_cases.cpp)
 target_link_libraries(selvage-bench PRIVATE selvage_tool)
 
 selvage_require(nlohmann_json Selvage_ENABLE_BENCHMARKS CONFIG)
@@ -27,8 +28,14 @@ if(TARGET AMReX::amrex_3d)
   add_library(selvage_amrex_peer STATIC amrex_peer.cpp)
   target_link_libraries(selvage_amrex_peer PRIVATE Selvage::containers AMReX::amrex_3d)
   target_compile_definitions(selvage_amrex_peer INTERFACE SELVAGE_BENCH_AMREX)
-  target_sources(selvage-bench PRIVATE halo_cases.cpp plan_cases.cpp tag_cases.cpp)
   target_link_libraries(selvage-bench PRIVATE selvage_amrex_peer)
+  if(AMReX_GPU_BACKEND STREQUAL "CUDA")
+    # AMReX gives this flag only to sources that CMake knows as CUDA.
+    target_compile_options(selvage_amrex_peer PRIVATE --expt-relaxed-constexpr)
+  elseif(NOT AMReX_GPU_BACKEND MATCHES "HIP|SYCL")
+    target_compile_definitions(selvage_amrex_peer INTERFACE SELVAGE_BENCH_HOST_AMREX)
+    target_sources(selvage-bench PRIVATE halo_cases.cpp plan_cases.cpp tag_cases.cpp)
+  endif()
 endif()
 
 if(NOT Selvage_ENABLE_MPI)

@@ -9,11 +9,14 @@
 
 namespace selvage::bench {
 
-AmrexRuntime::AmrexRuntime() {
+AmrexRuntime::AmrexRuntime(bool mpi_reads_device_memory) {
   using namespace amrex;  // which has an MPI_COMM_WORLD of its own when built without MPI
   int count = 0;
   char** arguments = nullptr;
-  amrex::Initialize(count, arguments, false, MPI_COMM_WORLD, [] {
+  amrex::Initialize(count, arguments, false, MPI_COMM_WORLD, [=] {
+    amrex::ParmParse("amrex").add("use_gpu_aware_mpi", mpi_reads_device_memory);
+    // Its arena would begin with most of the GPU's memory. It keeps what it grows by.
+    amrex::ParmParse("amrex").add("the_arena_init_size", 0);
     amrex::ParmParse("amrex").add("verbose", 0);
     amrex::ParmParse("amrex").add("signal_handling", 0);
     amrex::ParmParse("tiny_profiler").add("enabled", 0);
@@ -24,6 +27,14 @@ AmrexRuntime::~AmrexRuntime() { amrex::Finalize(); }
 
 bool AmrexRuntime::has_mpi() {
 #ifdef AMREX_USE_MPI
+  return true;
+#else
+  return false;
+#endif
+}
+
+bool AmrexRuntime::is_on_gpu() {
+#ifdef AMREX_USE_GPU
   return true;
 #else
   return false;
@@ -82,19 +93,22 @@ std::int64_t AmrexField::plan() const {
 double AmrexField::sum() const {
   amrex::MultiFab const& data = state_->data;
   auto const arrays = data.const_arrays();
-  return amrex::ParReduce(amrex::TypeList<amrex::ReduceOpSum>{}, amrex::TypeList<double>{}, data,
-                          amrex::IntVect(0), data.nComp(),
-                          [=](int b, int i, int j, int k, int c) -> amrex::GpuTuple<double> {
-                            return {arrays[b](i, j, k, c)};
-                          });
+  return amrex::ParReduce(
+      amrex::TypeList<amrex::ReduceOpSum>{}, amrex::TypeList<double>{}, data, amrex::IntVect(0),
+      data.nComp(),
+      [=] AMREX_GPU_DEVICE(int b, int i, int j, int k, int c) -> amrex::GpuTuple<double> {
+        return {arrays[b](i, j, k, c)};
+      });
+}
+
+void AmrexField::saxpy(double a, AmrexField const& x) const {
+  amrex::MultiFab::Saxpy(state_->data, a, x.state_->data, 0, 0, state_->data.nComp(), 0);
 }
 
 std::function<void()> AmrexField::tagged_axpy(double a, AmrexField const& x) const {
-// Older releases launch over tags only on a GPU.
-#if AMREX_RELEASE_NUMBER < 260100
-  return [&to = state_->data, &from = x.state_->data, a] {
-    amrex::MultiFab::Saxpy(to, a, from, 0, 0, to.nComp(), 0);
-  };
+// Older releases launch over tags only on a GPU, and only the host's cases call this.
+#if AMREX_RELEASE_NUMBER < 260100 || defined(AMREX_USE_GPU)
+  return [this, &x, a] { saxpy(a, x); };
 #else
   struct AxpyTag {
     amrex::Array4<double> y;

@@ -12,13 +12,21 @@ namespace selvage::bench {
 /// Runs AMReX for as long as it lives.
 class AmrexRuntime {
  public:
-  AmrexRuntime();
+  explicit AmrexRuntime(bool mpi_reads_device_memory);
   AmrexRuntime(AmrexRuntime const&) = delete;
   AmrexRuntime& operator=(AmrexRuntime const&) = delete;
   ~AmrexRuntime();
 
   static bool has_mpi();
+  static bool is_on_gpu();
 };
+
+template <class Field>
+std::vector<double*> addresses_of(Field const& field) {
+  std::vector<double*> addresses(field.size());
+  for (int slot = 0; slot < field.size(); ++slot) addresses[slot] = field[slot].data();
+  return addresses;
+}
 
 /// A MultiFab with a layout's boxes and owners.
 class AmrexField {
@@ -42,6 +50,9 @@ class AmrexField {
 
   /// The sum over all cells and components, by ParReduce.
   double sum() const;
+
+  /// `*this += a * x`.
+  void saxpy(double a, AmrexField const& x) const;
 
   /// Makes the tags of `*this += a * x`, and returns their launch.
   std::function<void()> tagged_axpy(double a, AmrexField const& x) const;

@@ -20,11 +20,16 @@ bool is_root() { return Communicator::world().rank() == 0; }
 // NOLINTNEXTLINE(readability-static-accessed-through-instance): it is static only on Serial
 int threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
 
+std::string as_percent(double share) {
+  return detail::concatenate(std::setw(3), std::lround(100 * share), '%');
+}
+
 std::string table_row(std::array<std::string, 7> const& cells) {
-  constexpr int widths[] = {36, 10, 10, 12, 10, 9, 9};
+  constexpr int widths[] = {36, 10, 10, 12, 10, 9};
   std::ostringstream row;
-  for (int c = 0; c < 7; ++c)
+  for (int c = 0; c < 6; ++c)
     row << (c == 0 ? std::left : std::right) << std::setw(widths[c]) << cells[c];
+  row << "  " << cells[6];
   return row.str();
 }
 
@@ -44,10 +49,11 @@ void Bench::run(Case const& work) {
   for (Peer const& peer : work.peers)
     tasks.push_back({peer.task, peer.before ? peer.before : work.before});
   if (work.limit) tasks.push_back({work.limit, work.before});
+  if (work.other_limit.task) tasks.push_back({work.other_limit.task, work.before});
   if (work.variant.task) tasks.push_back({work.variant.task, work.before});
   auto const seconds = median_seconds(work.name, tasks);
 
-  auto const peers = std::span(seconds).subspan(1, work.peers.size());
+  auto const peers = std::span<double const>(seconds).subspan(1, work.peers.size());
   auto const best = std::ranges::min_element(peers);
   std::string const& peer = work.peers[best - peers.begin()].name;
   double const limit = work.limit ? seconds[1 + peers.size()] : 0;
@@ -60,18 +66,30 @@ void Bench::run(Case const& work) {
 
   Json figures{{"selvage_seconds", seconds[0]}, {"peer", peer}, {"peer_seconds", *best}};
   if (work.limit) figures["limit_seconds"] = limit;
+  std::string of_limit = work.limit ? as_percent(limit / seconds[0]) : "";
+  if (work.other_limit.task) {
+    double const other = seconds[2 + peers.size()];
+    figures[work.other_limit.name + "_seconds"] = other;
+    of_limit +=
+        detail::concatenate(", ", as_percent(other / seconds[0]), " of ", work.other_limit.name);
+  }
   if (work.variant.task) {
     figures[work.variant.name + "_seconds"] = seconds.back();
     speedups_[kind + ", " + work.variant.name].push_back(*best / seconds.back());
   }
-  for (std::size_t p = 0; p < peers.size(); ++p) figures["peers"][work.peers[p].name] = peers[p];
+  for (std::size_t p = 0; p < peers.size(); ++p) {
+    std::string const& name = work.peers[p].name;
+    figures["peers"][name] = peers[p];
+    if (peers.size() == 1) continue;
+    speedups_[detail::concatenate(kind, " against ", name)].push_back(peers[p] / seconds[0]);
+    if (work.variant.task && name == "AMReX")
+      speedups_[kind + " against AMReX, " + work.variant.name].push_back(peers[p] / seconds.back());
+  }
   emit(work.name, figures,
-       table_row(
-           {work.name, tool::as_duration(seconds[0]),
-            work.variant.task ? tool::as_duration(seconds.back()) : "", peer,
-            tool::as_duration(*best),
-            detail::concatenate(std::fixed, std::setprecision(2), speedup, 'x'),
-            work.limit ? detail::concatenate(std::lround(100 * limit / seconds[0]), '%') : ""}));
+       table_row({work.name, tool::as_duration(seconds[0]),
+                  work.variant.task ? tool::as_duration(seconds.back()) : "", peer,
+                  tool::as_duration(*best),
+                  detail::concatenate(std::fixed, std::setprecision(2), speedup, 'x'), of_limit}));
 }
 
 std::vector<double> Bench::median_seconds(std::string const& name,
@@ -121,6 +139,14 @@ void Bench::summarise() const {
 
 void require_right(bool right, std::string const& name, std::string const& way) {
   if (!Communicator::world().min(right)) detail::fail(name, ": ", way, " gave a wrong answer");
+}
+
+void check_and_run(Bench& bench, Case const& work,
+                   std::function<bool(Task const&)> const& is_right) {
+  require_right(is_right(work.selvage), work.name, "Selvage");
+  require_right(is_right(work.limit), work.name, "the flat loop");
+  for (Peer const& peer : work.peers) require_right(is_right(peer.task), work.name, peer.name);
+  bench.run(work);
 }
 
 std::optional<std::string> reference_file(std::string const& name) {

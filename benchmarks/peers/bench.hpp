@@ -27,6 +27,7 @@ struct Case {
   Task limit{};    ///< less work than any way can get away with
   Peer variant{};  ///< Selvage in another way, whose name is one word
   Task before{};   ///< runs before each call, and is not timed
+  Peer other_limit{};
 };
 
 struct Settings {
@@ -59,11 +60,15 @@ class Bench {
   std::string group_;
   Settings settings_;
   tool::Rounds rounds_;
-  std::map<std::string, std::vector<double>> speedups_;  // by the first word of a case
+  std::map<std::string, std::vector<double>> speedups_;  // by a case's first word, and its peer
 };
 
 /// Throws on every rank if a way of doing a case gave a wrong answer on any.
 void require_right(bool right, std::string const& name, std::string const& way);
+
+/// Runs a case whose limit gives its answer too, once `is_right` has tried each way.
+void check_and_run(Bench& bench, Case const& work,
+                   std::function<bool(Task const&)> const& is_right);
 
 /// The path of a file of the reference data, or nothing if the case has to be skipped. Collective.
 std::optional<std::string> reference_file(std::string const& name);

@@ -14,10 +14,10 @@ namespace selvage::bench {
 using HostExec = Kokkos::DefaultHostExecutionSpace;
 using HostField = Field<double, 3, Kokkos::HostSpace>;
 
-/// An exchange's limit: reading and writing once, in address order, each cache line it must touch.
-inline Task touch_cache_lines(Pattern<3> const& pattern, std::span<BoxView<double, 3> const> field,
-                              std::span<double> memory) {
-  constexpr std::int64_t per_line = 64 / sizeof(double);
+/// The numbers of the lines of `per_line` values in `memory` that an exchange touches, in order.
+inline std::vector<std::uint32_t> lines_touched(Pattern<3> const& pattern,
+                                                std::span<BoxView<double, 3> const> field,
+                                                std::span<double> memory, std::int64_t per_line) {
   double* const data = memory.data();
   std::vector<bool> touched(memory.size() / per_line + 1);
   auto const mark = [&](int id, Box<3> const& region) {
@@ -41,10 +41,19 @@ inline Task touch_cache_lines(Pattern<3> const& pattern, std::span<BoxView<doubl
   for (auto const& message : pattern.sends()) mark_all(message.copies);
   for (auto const& message : pattern.receives()) mark_all(message.copies);
 
-  auto const lines = std::make_shared<std::vector<std::uint32_t>>();
+  std::vector<std::uint32_t> lines;
   for (std::uint32_t line = 0; line < touched.size(); ++line)
-    if (touched[line]) lines->push_back(line);
-  return [lines, data] {
+    if (touched[line]) lines.push_back(line);
+  return lines;
+}
+
+/// An exchange's limit: reading and writing once, in address order, each cache line it must touch.
+inline Task touch_cache_lines(Pattern<3> const& pattern, std::span<BoxView<double, 3> const> field,
+                              std::span<double> memory) {
+  constexpr std::int64_t per_line = 64 / sizeof(double);
+  auto const lines =
+      std::make_shared<std::vector<std::uint32_t>>(lines_touched(pattern, field, memory, per_line));
+  return [lines, data = memory.data()] {
     auto const touch = [data, list = lines->data()](std::size_t i) {
       double volatile& word = data[list[i] * per_line];
       word = +word;

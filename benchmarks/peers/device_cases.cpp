@@ -1,7 +1,7 @@
-// A fill on the default execution space, which is a GPU if Kokkos has one. It needs no other
-// library.
+// The group `device`, which runs on the default execution space and needs no other library. Here
+// are its fills of a regular cube of boxes, beside kernels that are written for just that.
 
-#include "bench.hpp"
+#include "device_field.hpp"
 
 #include <selvage/comm.hpp>
 
@@ -70,18 +70,16 @@ bool is_filled_by(Exec const& exec, Cube const& cube, Task const& fill) {
       KOKKOS_LAMBDA(int i) { cube.u.data()[i] = i; });
   fill();
   int const each = cube.shell.extent_int(0);
-  int wrong = 0;
-  Kokkos::parallel_reduce(
-      Kokkos::RangePolicy<Exec>(exec, 0, cube.u.extent_int(0) * each),
-      KOKKOS_LAMBDA(int i, int& count) {
+  Kokkos::View<int> const any_is_wrong("wrong");
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Exec>(exec, 0, cube.u.extent_int(0) * each), KOKKOS_LAMBDA(int i) {
         int const box = i / each;
         Point<3> const ghost = cube.shell(i % each);
-        count +=
-            cube.at(box, ghost) != static_cast<double>(&cube.source_of(box, ghost) - cube.u.data())
-                ? 1
-                : 0;
-      },
-      wrong);
+        if (cube.at(box, ghost) != static_cast<double>(&cube.source_of(box, ghost) - cube.u.data()))
+          any_is_wrong() = 1;
+      });
+  int wrong = 0;
+  Kokkos::deep_copy(wrong, any_is_wrong);
   return wrong == 0;
 }
 
@@ -110,6 +108,9 @@ void compare(Bench& bench, int boxes, int edge, int ghosts) {
 }  // namespace device_cases
 
 void run_device_cases(Bench& bench) {
+  run_device_exchanges(bench);
+  if (Communicator::world().size() > 1) return;
+  run_device_launches(bench);
   for (int const ghosts : {1, 2}) device_cases::compare(bench, 16, 16, ghosts);
 }
 

@@ -1,8 +1,8 @@
 #include "amrex_peer.hpp"
 #include "bench.hpp"
 #include "cache_lines.hpp"
+#include "problems.hpp"
 #include "selvage_halo/check.hpp"
-#include "selvage_halo/problem.hpp"
 
 #include <selvage/comm.hpp>
 
@@ -61,28 +61,11 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
 
 void run_halo_cases(Bench& bench) {
   auto const comm = Communicator::world();
-  struct Grid {
-    int cells, edge, ghosts, components;
-  };
-  for (auto const [n, edge, ghosts, components] :
-       {Grid{16, 8, 1, 1}, {64, 8, 2, 1}, {128, 16, 2, 1}, {128, 32, 2, 5}, {256, 64, 1, 1}})
-    compare_exchanges(bench, detail::concatenate(n, "^3/", edge, "^3"),
-                      tile(Box<3>{{}, {n, n, n}}, edge, comm.size(), periodic), ghosts, components);
-
-  using File = std::pair<std::string, int>;
-  for (auto const& [file, ratio] : {File{"ba.213", 1},
-                                    {"ba.max", 1},
-                                    {"ba.max", 8},
-                                    {"ba.3865", 1},
-                                    {"ba.15784", 1},
-                                    {"ba.25600", 8},
-                                    {"ba.95860", 8}}) {
-    std::string const name = ratio == 1 ? file : detail::concatenate(file, '/', ratio);
-    auto const path = reference_file("layouts/" + file);
-    if (!path) continue;
-    auto const boxes = tool::share_boxes(comm, *path, ratio);
-    compare_exchanges(bench, name, tool::balance_file<3>(boxes, comm.size(), open), 1, 1);
-  }
+  for (Grid const& grid : halo_grids)
+    compare_exchanges(bench, grid.name(), grid.layout(comm.size()), grid.ghosts, grid.components);
+  for (LayoutFile const& file : halo_files)
+    if (auto const path = reference_file(file.path()))
+      compare_exchanges(bench, file.name(), file.layout(comm, *path), 1, 1);
 }
 
 }  // namespace selvage::bench

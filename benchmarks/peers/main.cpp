@@ -4,6 +4,8 @@
 #include "common/runtime.hpp"
 #include "petsc_peer.hpp"
 
+#include <selvage/comm/buffers.hpp>
+
 #include <CLI/CLI.hpp>
 
 #include <iostream>
@@ -20,11 +22,11 @@ struct Group {
 
 std::map<std::string, Group> all_groups() {
   std::map<std::string, Group> groups{{"arena", {run_arena_cases, true, false}},
-                                      {"device", {run_device_cases, true, false}},
+                                      {"device", {run_device_cases, true, true}},
                                       {"scale", {run_scale_cases, true, false}}};
   for (char const* name : {"halo", "lattice", "overlap", "plan", "single", "sparse", "tags"})
     groups[name] = {};
-#ifdef SELVAGE_BENCH_AMREX
+#ifdef SELVAGE_BENCH_HOST_AMREX
   groups["halo"] = {run_halo_cases, true, AmrexRuntime::has_mpi()};
   groups["plan"] = {run_plan_cases, true, false};
   groups["tags"] = {run_tag_cases, true, false};
@@ -78,7 +80,7 @@ int run_groups(int argc, char** argv) {
 int main(int argc, char** argv) {
   selvage::Runtime const runtime;
 #ifdef SELVAGE_BENCH_AMREX
-  selvage::bench::AmrexRuntime const amrex;
+  selvage::bench::AmrexRuntime const amrex(selvage::choose_buffers().direct);
 #endif
 #ifdef SELVAGE_BENCH_PETSC
   selvage::bench::PetscRuntime const petsc;

@@ -3,6 +3,7 @@
 #include "cache_lines.hpp"
 #include "hand_written.hpp"
 #include "petsc_peer.hpp"
+#include "problems.hpp"
 #include "selvage_halo/check.hpp"
 
 #include <selvage/comm.hpp>
@@ -14,7 +15,7 @@ namespace {
 class SingleBox {
  public:
   SingleBox(int n, int ghosts, int components, int split_axis)
-      : layout(ring_of_boxes(n, split_axis)),
+      : layout(OneBoxEach{n, ghosts, components}.layout(comm.size(), split_axis)),
         own(layout.box(comm.rank())),
         view("u", components, n + 2 * ghosts, n + 2 * ghosts, n + 2 * ghosts),
         cells(view.data(), own.grow(ghosts), components) {}
@@ -80,15 +81,6 @@ class SingleBox {
   BoxView<double, 3> cells;
 
  private:
-  Layout<3> ring_of_boxes(int n, int axis) const {
-    Box<3> domain{{}, {n, n, n}};
-    Point<3> corner{};
-    corner[axis] = n * comm.rank();
-    Box<3> const box = domain.shift(corner);
-    domain.hi[axis] *= comm.size();
-    return gather_layout(comm, domain, {box}, periodic);
-  }
-
   Point<3> wrapped(Point<3> cell) const {
     for (int d = 0; d < 3; ++d)
       cell[d] = static_cast<int>(tool::modulo(cell[d], layout.domain().extent(d)));
@@ -118,7 +110,7 @@ void compare_single(Bench& bench, int n, int ghosts, int components, int split_a
   work.peers.push_back({"DMDA", petsc_grid_fill(memory.data(), n, split_axis, ghosts, components),
                         box.rewrite(true)});
 #endif
-#ifdef SELVAGE_BENCH_AMREX
+#ifdef SELVAGE_BENCH_HOST_AMREX
   if (AmrexRuntime::has_mpi()) {
     auto const field =
         std::make_shared<AmrexField>(box.layout, ghosts, components, std::vector{memory.data()});
@@ -135,12 +127,8 @@ void compare_single(Bench& bench, int n, int ghosts, int components, int split_a
 }  // namespace
 
 void run_single_cases(Bench& bench) {
-  struct Size {
-    int n, ghosts, components;
-  };
   for (int const split_axis : {2, 0})
-    for (auto const [n, ghosts, components] :
-         {Size{8, 1, 1}, {16, 1, 1}, {32, 2, 1}, {64, 2, 1}, {64, 2, 5}, {128, 2, 1}})
+    for (auto const [n, ghosts, components] : single_boxes)
       compare_single(bench, n, ghosts, components, split_axis);
 }
 

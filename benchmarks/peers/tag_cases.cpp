@@ -1,6 +1,7 @@
 #include "amrex_peer.hpp"
 #include "bench.hpp"
 #include "cache_lines.hpp"
+#include "problems.hpp"
 
 #include <selvage/containers.hpp>
 #include <selvage/core.hpp>
@@ -112,12 +113,6 @@ class Operands {
     return {{lo[0], lo[1], lo[2], 0}, {hi[0], hi[1], hi[2], components_}};
   }
 
-  static std::vector<double*> addresses_of(HostField const& field) {
-    std::vector<double*> addresses(field.size());
-    for (int slot = 0; slot < field.size(); ++slot) addresses[slot] = field[slot].data();
-    return addresses;
-  }
-
   HostExec exec_;
   int components_;
   HostField x_;
@@ -127,14 +122,6 @@ class Operands {
   std::vector<AxpyTag> boxes_;
   TagList<AxpyTag, Kokkos::HostSpace> tags_;
 };
-
-void check_and_run(Bench& bench, Case const& work,
-                   std::function<bool(Task const&)> const& is_right) {
-  require_right(is_right(work.selvage), work.name, "Selvage");
-  require_right(is_right(work.limit), work.name, "the flat loop");
-  for (Peer const& peer : work.peers) require_right(is_right(peer.task), work.name, peer.name);
-  bench.run(work);
-}
 
 void compare_launches(Bench& bench, std::string const& boxes, Layout<3> const& layout) {
   for (int const components : {1, 8}) {
@@ -158,15 +145,7 @@ void compare_launches(Bench& bench, std::string const& boxes, Layout<3> const& l
 }  // namespace
 
 void run_tag_cases(Bench& bench) {
-  for (auto const& [n, edge] : {std::pair{64, 4}, {64, 8}, {64, 16}, {128, 32}})
-    compare_launches(bench, detail::concatenate(n, "^3/", edge, "^3"),
-                     tile(Box<3>{{}, {n, n, n}}, edge, 1, open));
-
-  auto const small = tile(Box<3>{{}, {80, 40, 40}}, 4, 1, open);
-  std::vector<Box<3>> boxes(small.boxes().begin(), small.boxes().end());
-  Box<3> const large{{0, 0, 40}, {96, 96, 136}};
-  boxes.insert(boxes.begin() + 1000, large);
-  compare_launches(bench, "96^3+2000x4^3", balance(large.hull(small.domain()), boxes, 1, open));
+  for (auto const& [name, layout] : tag_layouts()) compare_launches(bench, name, layout);
 }
 
 }  // namespace selvage::bench

@@ -1,5 +1,4 @@
 #include <selvage/core/detail/chunk_cutter.hpp>
-#include <selvage/core/error.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -12,30 +11,24 @@ namespace {
 constexpr double row_overhead = 8;
 constexpr double tag_overhead = 32;
 
-constexpr double chunks_per_thread = 8;
-constexpr double cells_per_lane = 16;
-constexpr double most_chunks = 1 << 24;
+constexpr std::size_t chunks_per_thread = 8;
 
 // No indivisible piece is more than this share of a chunk, which bounds their inequality.
 constexpr double grain = 1.0 / 8;
 
-double cost_of(Work const& work, Workers workers) {
-  if (std::ranges::any_of(work.extents, [](std::int64_t extent) { return extent <= 0; })) return 0;
-  double cost = static_cast<double>(work.extents[0]) + (workers.lanes == 1 ? row_overhead : 0);
-  for (int level = 1; level < max_dimension; ++level)
-    cost *= static_cast<double>(work.extents[level]);
-  return work.weight * std::max<double>(cost, workers.lanes) + tag_overhead;
+double cost_of(Work const& work) {
+  double const cells = work.cells();
+  if (cells == 0) return 0;
+  double const rows = cells / static_cast<double>(work.extents[0]);
+  return work.weight * (cells + rows * row_overhead) + tag_overhead;
 }
 
 class Cutter {
  public:
-  Cutter(double total, Workers workers, std::function<void(Cut const&)> const& emit)
-      : lanes_(workers.lanes), emit_(emit) {
-    double const on_host = workers.threads == 1 ? 1 : workers.threads * chunks_per_thread;
-    double const wanted = workers.lanes == 1 ? on_host : total / (workers.lanes * cells_per_lane);
-    chunks_ = static_cast<std::size_t>(std::clamp(std::ceil(wanted), 1.0, most_chunks));
-    target_ = std::max(total / static_cast<double>(chunks_), 2 * tag_overhead);
-  }
+  Cutter(double total, int threads, std::function<void(Cut const&)> const& emit)
+      : emit_(emit),
+        chunks_(threads == 1 ? 1 : threads * chunks_per_thread),
+        target_(std::max(total / static_cast<double>(chunks_), 2 * tag_overhead)) {}
 
   void add(int tag, Work const& work, double cost) {
     if (cost > grain * target_ && cost > room()) return add_in_parts(tag, work, cost);
@@ -73,9 +66,8 @@ class Cutter {
   }
 
   void slice(Cut cut, int level, std::int64_t extent, double slice_cost) {
-    double const step = level == 0 ? lanes_ : 1;
     for (; cut.lo[level] < extent; cut.lo[level] = cut.hi[level]) {
-      double const fitting = step * std::max(1.0, std::round(room() / (slice_cost * step)));
+      double const fitting = std::max(1.0, std::round(room() / slice_cost));
       auto const left = static_cast<double>(extent - cut.lo[level]);
       cut.hi[level] = fitting < left ? cut.lo[level] + static_cast<std::int64_t>(fitting) : extent;
       push(cut);
@@ -107,7 +99,6 @@ class Cutter {
     if (cuts_ > first_cuts_.back()) first_cuts_.push_back(cuts_);
   }
 
-  int lanes_;
   std::function<void(Cut const&)> const& emit_;
   std::size_t chunks_;
   double target_;
@@ -119,24 +110,15 @@ class Cutter {
 
 }  // namespace
 
-Chunks cut_into_chunks(std::size_t tags, std::function<Work(int)> const& work_of, Workers workers,
+Chunks cut_into_chunks(int tags, WorkOfTag const& work_of, int threads,
                        std::function<void(Cut const&)> const& emit) {
-  constexpr std::size_t most_tags = 1'000'000'000;
-  if (tags > most_tags) fail("selvage::TagList: ", tags, " tags, but the limit is ", most_tags);
-  int const count = static_cast<int>(tags);
-
   double total = 0;
-  for (int tag = 0; tag < count; ++tag) {
-    Work const work = work_of(tag);
-    if (!std::isfinite(work.weight) || work.weight <= 0)
-      fail("selvage::TagList: tag ", tag, " has weight ", work.weight, ", which is not positive");
-    total += cost_of(work, workers);
-  }
+  for (int tag = 0; tag < tags; ++tag) total += cost_of(work_of(tag));
 
-  Cutter cutter(total, workers, emit);
-  for (int tag = 0; tag < count; ++tag) {
+  Cutter cutter(total, threads, emit);
+  for (int tag = 0; tag < tags; ++tag) {
     Work const work = work_of(tag);
-    if (double const cost = cost_of(work, workers); cost > 0) cutter.add(tag, work, cost);
+    if (double const cost = cost_of(work); cost > 0) cutter.add(tag, work, cost);
   }
   return {std::move(cutter).finish(), total};
 }

@@ -5,7 +5,7 @@
 
 namespace selvage::detail {
 
-void Users::wait() {
+void Users::fence_all() {
   for (StreamRef const& stream : streams()) stream.fence();
   for (Use& use : uses_) use.pending = use.wrote = false;
 }

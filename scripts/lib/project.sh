@@ -97,9 +97,13 @@ run_tests() {
   in_tree ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel $((2 * cores)) "$@"
 }
 
-# launch RANKS PROGRAM [ARGUMENT...]: runs a program that was built, and shares out the cores.
+has_mpi() { grep -qx 'Selvage_ENABLE_MPI:BOOL=ON' "$build/CMakeCache.txt"; }
+
+# launch RANKS PROGRAM [ARGUMENT...]: runs a program that was built, and shares out the cores. Each
+# rank runs it under the command in `under`, if there is one.
+under=()
 launch() {
-  local ranks=$1 program=$build/bin/$2 mpiexec verdict status=0
+  local ranks=$1 program=$build/bin/$2 mpiexec=() verdict status=0
   shift 2
   export OMP_NUM_THREADS=${OMP_NUM_THREADS:-$((cores > ranks ? cores / ranks : 1))}
   if ((ranks == 1)); then
@@ -116,9 +120,13 @@ launch() {
   ((EUID != 0)) || export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   [[ ! -t 2 ]] || export SELVAGE_PROGRESS=1
 
-  mpiexec=$(sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$build/CMakeCache.txt")
+  if has_mpi; then
+    mpiexec=("$(sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$build/CMakeCache.txt")" -n "$ranks")
+  elif ((ranks > 1)); then
+    refuse "a build without MPI has one rank"
+  fi
   verdict=$(mktemp "$build/status.XXXXXX")
-  in_tree "$mpiexec" -n "$ranks" "$root/scripts/lib/rank.sh" "$verdict" "$program" "$@" || status=$?
+  in_tree "${mpiexec[@]}" "$root/scripts/lib/rank.sh" "$verdict" "${under[@]}" "$program" "$@" || status=$?
   [[ $status != 0 || ! -s $verdict ]] || status=$(tail -n 1 "$verdict")
   rm "$verdict"
   return "$status"

@@ -24,7 +24,10 @@ TYPED_TEST(Arenas, ReuseABlockWithNoAllocationOrFence) {
   EXPECT_THAT(activity.allocations, testing::IsEmpty());
   EXPECT_THAT(activity.global_fences, testing::IsEmpty());
   EXPECT_THAT(activity.instance_fences, testing::IsEmpty());
-  EXPECT_EQ(heap_allocations_of(cycle), 0);
+  // SYCL's runtime makes each event on the heap.
+  Event event(exec);
+  std::int64_t const of_an_event = heap_allocations_of([&] { event.record(exec); });
+  EXPECT_LE(heap_allocations_of(cycle), TypeParam::name() == std::string("SYCL") ? of_an_event : 0);
   EXPECT_EQ(reinterpret_cast<std::uintptr_t>(first) % 64, 0U);
   EXPECT_EQ(arena.allocate(exec, "nothing", 0), nullptr);
   arena.deallocate(exec, nullptr);

@@ -9,14 +9,13 @@ namespace selvage::test {
 namespace {
 
 /// The cells in each chunk.
-std::vector<std::int64_t> chunk_sizes(std::vector<detail::Work> const& tags,
-                                      detail::Workers workers) {
+std::vector<std::int64_t> chunk_sizes(std::vector<detail::Work> const& tags, int threads) {
   std::vector<std::int64_t> cuts;
   auto const cells = [](detail::Levels const& lo, detail::Levels const& hi) {
     return (hi[0] - lo[0]) * (hi[1] - lo[1]) * (hi[2] - lo[2]) * (hi[3] - lo[3]);
   };
   auto const chunks = detail::cut_into_chunks(
-      tags.size(), [&](int tag) { return tags[tag]; }, workers,
+      static_cast<int>(tags.size()), [&](int tag) { return tags[tag]; }, threads,
       [&](detail::Cut const& cut) {
         cuts.push_back(cut.whole_tags == 0 ? cells(cut.lo, cut.hi) : 0);
         for (int t = 0; t < cut.whole_tags; ++t)
@@ -29,12 +28,12 @@ std::vector<std::int64_t> chunk_sizes(std::vector<detail::Work> const& tags,
   return sizes;
 }
 
-TEST(ChunkCutter, SharesOneHugeBoxAmongAllWorkers) {
+TEST(ChunkCutter, SharesOneHugeBoxAmongAllThreads) {
   std::vector<detail::Work> tags(2000, {{4, 4, 4, 1}});
   tags[700] = {{96, 96, 96, 1}};
   std::int64_t const cells = 96 * 96 * 96 + 1999 * 64;
-  for (detail::Workers const workers : {detail::Workers{8, 1}, detail::Workers{2048, 32}}) {
-    auto const sizes = chunk_sizes(tags, workers);
+  for (int const threads : {8, 64}) {
+    auto const sizes = chunk_sizes(tags, threads);
     EXPECT_EQ(std::accumulate(sizes.begin(), sizes.end(), std::int64_t{0}), cells);
     EXPECT_GE(std::ssize(sizes), 64);
     EXPECT_LE(std::ranges::max(sizes), 3 * cells / std::ssize(sizes) / 2);
@@ -42,15 +41,16 @@ TEST(ChunkCutter, SharesOneHugeBoxAmongAllWorkers) {
 }
 
 TEST(ChunkCutter, CutsEvenASingleRow) {
-  auto const sizes = chunk_sizes({{{1 << 20, 1, 1, 1}}}, {4, 1});
+  auto const sizes = chunk_sizes({{{1 << 20, 1, 1, 1}}}, 4);
   EXPECT_GE(std::ssize(sizes), 4);
   EXPECT_LE(std::ranges::max(sizes) - std::ranges::min(sizes), 2);
 }
 
 TEST(ChunkCutter, GivesHeavierTagsMoreChunks) {
-  auto const sizes = chunk_sizes({{{64, 64, 64, 1}, 3}, {{64, 64, 64, 1}, 1}}, {2, 1});
+  auto const sizes = chunk_sizes({{{64, 64, 64, 1}, 3}, {{64, 64, 64, 1}, 1}}, 2);
   EXPECT_NEAR(static_cast<double>(sizes.back()) / static_cast<double>(sizes.front()), 3, 0.5);
-  EXPECT_ERROR(chunk_sizes({{{1, 1, 1, 1}, 0}}, {}), "tag 0 has weight 0");
+  EXPECT_ERROR(detail::checked_count(1, [](int) { return detail::Work{.weight = 0}; }),
+               "tag 0 has weight 0");
 }
 
 }  // namespace

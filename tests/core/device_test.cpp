@@ -24,6 +24,30 @@ TEST(Device, OfAHostIsDescribedTruly) {
   EXPECT_EQ(device_count() == 0, detail::runs_on_host<DefaultExec>);
 }
 
+struct ReadPastAView {
+  Kokkos::View<int*> out;
+  int value;
+
+  KOKKOS_FUNCTION void operator()(int i) const { out(i) = value; }
+};
+
+// nvcc 13.0 lays out the View of some Kokkos versions differently for the host and for the device.
+// Then every other test may fail, and none says why.
+TEST(Device, GetsAClosureWholeFromPlainKokkos) {
+  ReadPastAView const kernel{Kokkos::View<int*>("out", 1), 12345};
+  Kokkos::parallel_for(1, kernel);
+  EXPECT_EQ(download(DefaultExec{}, kernel.out)[0], kernel.value)
+      << "plain Kokkos garbles closures here; build it with Kokkos_ENABLE_IMPL_VIEW_LEGACY=ON";
+}
+
+// Lanes are dealt by the first.
+TEST(Device, RunsAsManyThreadsAsKokkosSays) {
+  if (std::is_void_v<detail::Native<DefaultExec>::Recording>) GTEST_SKIP() << "needs CUDA or HIP";
+  DeviceInfo const device = device_info(DefaultExec{});
+  EXPECT_EQ(DefaultExec{}.concurrency(), device.compute_units * device.max_threads_per_unit);
+  EXPECT_LT(device.id, device_count());
+}
+
 TEST(Device, TakesTheLocalRankFromTheLauncher) {
   char const* const variable = "OMPI_COMM_WORLD_LOCAL_RANK";
   setenv(variable, "three", 1);

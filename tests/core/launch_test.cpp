@@ -162,6 +162,26 @@ TYPED_TEST(Launch, TakesAListThatIsEmptyMovedOrRedefined) {
   EXPECT_THAT(download(exec, data), testing::ElementsAre(100, 200, 201));
 }
 
+TYPED_TEST(Launch, FromAVectorIsOneCopyAndWaitsForNothing) {
+  TypeParam const exec;
+  auto const data = upload(exec, std::vector<int>(1));
+  auto const launch_four = [&] {
+    for (int count = 0; count < 4; ++count)
+      parallel_for("once", exec, std::vector<VectorTag<int>>{{data.data(), 1}}, AddIndex{});
+  };
+  launch_four();
+  exec.fence();
+  Activity const activity = activity_of(launch_four);
+  EXPECT_EQ(activity.copies.size(), detail::runs_on_host<TypeParam> ? 0U : 4U);
+  // How many blocks a real device has in flight, and so needs, depends on its speed.
+  if (std::is_same_v<TypeParam, MockDevice>) {
+    EXPECT_THAT(activity.allocations, testing::IsEmpty());
+    EXPECT_THAT(activity.instance_fences, testing::IsEmpty());
+    EXPECT_THAT(activity.global_fences, testing::IsEmpty());
+  }
+  EXPECT_THAT(download(exec, data), testing::ElementsAre(800));
+}
+
 struct FillChunk {
   KOKKOS_FUNCTION void operator()(Box<2> const& part, BoxValueTag<int, 2> const& tag,
                                   Lane lane) const {

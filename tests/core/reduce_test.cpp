@@ -1,3 +1,4 @@
+#include "support/kokkos_probe.hpp"
 #include "support/testing.hpp"
 
 #include <selvage/core.hpp>
@@ -77,8 +78,9 @@ void expect_reductions_of_random_boxes() {
 
 TEST(Reduce, AgreesWithALoopInBothMappings) {
   expect_reductions_of_random_boxes<HostExec, Mapping::rows>();
-  expect_reductions_of_random_boxes<DefaultExec, Mapping::lanes>();
   expect_reductions_of_random_boxes<MockDevice, Mapping::lanes>();
+  SELVAGE_SKIP_IF_KOKKOS_CANNOT_REDUCE(DefaultExec);
+  expect_reductions_of_random_boxes<DefaultExec, Mapping::lanes>();
 }
 
 TYPED_TEST(Reduce, OfOnlyEmptyBoxesIsTheIdentity) {
@@ -93,6 +95,7 @@ TYPED_TEST(Reduce, OfOnlyEmptyBoxesIsTheIdentity) {
 }
 
 TYPED_TEST(Reduce, IntoAViewDoesNotWait) {
+  SELVAGE_SKIP_IF_KOKKOS_CANNOT_REDUCE(TypeParam);
   TypeParam const exec;
   TagList const tags(exec, std::vector<Region>{{{{1, 0, 0}, {3, 1, 1}}}});
   auto const buffer = upload(exec, std::vector<std::int64_t>{-1});
@@ -111,6 +114,7 @@ struct CountCells {
 };
 
 TEST(Heavy, AReductionCountsMoreCellsThanAnIntHolds) {
+  SELVAGE_SKIP_IF_KOKKOS_CANNOT_REDUCE(DefaultExec);
   std::int64_t count = 0;
   parallel_reduce("count", DefaultExec{}, std::vector<Region>{{{{}, {2048, 1024, 1025}}}},
                   CountCells{}, count);

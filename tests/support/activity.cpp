@@ -17,6 +17,7 @@ thread_local std::int64_t failing_allocation = -1;
 
 void note_launch(char const* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
   seen.launches.emplace_back(label);
+  seen.profile.emplace_back(label);
 }
 
 void note_fence(char const* label, std::uint32_t device, std::uint64_t* /*id*/) {
@@ -54,6 +55,8 @@ Activity activity_of(std::function<void()> const& work) {
   tools::set_begin_fence_callback(note_fence);
   tools::set_allocate_data_callback(note_allocation);
   tools::set_begin_deep_copy_callback(note_copy);
+  tools::set_push_region_callback([](char const* name) { seen.profile.emplace_back(name); });
+  tools::set_pop_region_callback([] { seen.profile.emplace_back("/"); });
   work();
   tools::set_callbacks(before);
   return std::exchange(seen, {});

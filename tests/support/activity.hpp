@@ -15,6 +15,8 @@ struct Activity {
   std::vector<std::string> copies;  ///< each destination's memory space
   std::vector<std::string> instance_fences;
   std::vector<std::string> global_fences;
+  /// Each region as it opens, the launches within it, and a "/" as it closes.
+  std::vector<std::string> profile;
 };
 
 Activity activity_of(std::function<void()> const& work);

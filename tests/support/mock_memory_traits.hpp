@@ -16,7 +16,7 @@ struct MockCopy {
   }
 
   MockCopy(Exec const& exec, void* to, void const* from, std::size_t bytes) {
-    if constexpr (std::is_same_v<Exec, MockDevice>) {
+    if constexpr (std::is_base_of_v<MockDevice, Exec>) {
       exec.enqueue([=] { std::memcpy(to, from, bytes); });
     } else {
       MockCopy(to, from, bytes);

@@ -43,6 +43,9 @@ struct selvage::detail::Native<selvage::test::MockDevice> : Portable<test::MockD
     std::vector<std::function<void()>> work_;
   };
 
+  static inline std::uint64_t scratch_moves = 0;
+  static std::uint64_t scratch_digest(Exec const& /*exec*/) { return scratch_moves; }
+
   /// The hints that have reached the backend, in words.
   static inline std::vector<std::string> hints;
 
@@ -55,6 +58,14 @@ struct selvage::detail::Native<selvage::test::MockDevice> : Portable<test::MockD
   static void prefetch(Exec const& /*exec*/, void const* data, std::size_t bytes, Location to) {
     hints.push_back(
         concatenate("prefetch ", data, ' ', bytes, to == Location::device ? " device" : " host"));
+  }
+
+  /// The host memory that has been pinned.
+  static inline std::vector<std::span<std::byte>> pinned;
+
+  static std::shared_ptr<void> pin(Exec const& /*exec*/, std::span<std::byte> memory) {
+    pinned.push_back(memory);
+    return nullptr;
   }
 
   // MPI may read this, as a GPU-aware one reads a GPU's memory.

@@ -13,6 +13,11 @@ namespace selvage::test {
 
 inline Communicator world() { return Communicator::world(); }
 
+/// Direct buffers, unless a real device's MPI cannot take them.
+inline Buffers direct_if_possible() {
+  return detail::runs_on_host<DefaultExec> ? Buffers::direct : Buffers::automatic;
+}
+
 /// What a field holds, by box id, point and component.
 template <class T, int Dim>
 using Contents = std::function<T(int, Point<Dim> const&, int)>;

@@ -23,9 +23,11 @@ namespace selvage::test {
 using DefaultExec = Kokkos::DefaultExecutionSpace;
 using HostExec = Kokkos::DefaultHostExecutionSpace;
 
-/// The spaces on which typed tests run: the real one, and one with separate memory that defers
-/// work.
-using Spaces = testing::Types<DefaultExec, MockDevice>;
+/// The spaces on which typed tests run: the real one and, unless that is a device, one with
+/// separate memory that defers work.
+using Spaces =
+    std::conditional_t<detail::runs_on_host<DefaultExec>, testing::Types<DefaultExec, MockDevice>,
+                       testing::Types<DefaultExec>>;
 
 struct SpaceNames {
   template <class Exec>

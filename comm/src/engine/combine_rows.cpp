@@ -1,7 +1,5 @@
 #include "engine/rows.hpp"
 
-#include <selvage/comm/detail/engine/arithmetic_kernel.hpp>
-
 #include <cstring>
 
 namespace selvage::detail {
@@ -52,11 +50,12 @@ KOKKOS_FUNCTION void apply_to_rows(Addresses const& addresses, BlockCopy const b
                                    Box<4> const& part, Constant const* constant) {
   std::int64_t const length = part.extent(0);
   with_types(block.action.scalars, [&](auto types) {
+    using To = typename decltype(types)::Destination;
     walk_rows<Kokkos::LayoutLeft>(part, [&](int begin, int /*end*/, auto const& point_at) {
       RowPair const row = Ends(addresses, block, point_at(begin)).row(block, 0, 0, 0);
       for (std::int64_t i = 0; i < length; ++i)
-        types.apply(block.action.op, row.to + (i << block.to_shift),
-                    row.from + (i << block.from_shift), constant);
+        apply_op(block.action.op, *reinterpret_cast<To*>(row.to + (i << block.to_shift)),
+                 types.read(row.from + (i << block.from_shift)), constant);
     });
   });
 }
@@ -74,8 +73,11 @@ void combine_rows(Addresses const& addresses, BlockCopy const* blocks, int count
       add_block<double>(addresses, *block, part);
     } else if (plain_sum && (scalars == Scalars::f32 || scalars == Scalars::c32)) {
       add_block<float>(addresses, *block, part);
+    } else if (constant == 0) {
+      apply_to_rows(addresses, *block, part, nullptr);
     } else {
-      apply_to_rows(addresses, *block, part, constants.of(block->action));
+      Constant const value = constants.of(block->action);
+      apply_to_rows(addresses, *block, part, &value);
     }
   }
 }

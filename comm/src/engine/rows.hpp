@@ -3,12 +3,48 @@
 // The loops in which a host thread visits a block's rows. Most blocks of small boxes have only a
 // few rows, so all of this is made to be inlined into one function.
 
-#include <selvage/comm/detail/engine/copy_kernel.hpp>
+#include <selvage/comm/detail/engine/row_launch.hpp>
 #include <selvage/core/detail/cache_line.hpp>
 
 #include <cstddef>
 
 namespace selvage::detail {
+
+struct RowPair {
+  std::byte* to;
+  std::byte* from;
+};
+
+/// A part of a block that starts at `corner`, on both sides.
+struct Ends {
+  std::byte* to;
+  std::byte* from;
+  int const* to_list;
+  int const* from_list;
+
+  KOKKOS_FORCEINLINE_FUNCTION Ends(Addresses const& addresses, BlockCopy const& block,
+                                   Point<4> const& corner)
+      : to(addresses.to(block) +
+           offset_of(corner, block.to_shift, block.to_strides, block.to_listed)),
+        from(addresses.from(block) +
+             offset_of(corner, block.from_shift, block.from_strides, block.from_listed)),
+        to_list(block.to_listed ? addresses.indices + block.to_list + corner[1] : nullptr),
+        from_list(block.from_listed ? addresses.indices + block.from_list + corner[1] : nullptr) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION RowPair row(BlockCopy const& block, int j, int k, int l) const {
+    return {
+        to + offset_of({0, to_list != nullptr ? to_list[j] : j, k, l}, 0, block.to_strides, false),
+        from + offset_of({0, from_list != nullptr ? from_list[j] : j, k, l}, 0, block.from_strides,
+                         false)};
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static std::int64_t offset_of(Point<4> const& at, int shift,
+                                                            int const* strides, bool listed) {
+    return (std::int64_t{at[0]} << shift) + (listed ? 0 : std::int64_t{at[1]} * strides[0]) +
+           std::int64_t{at[2]} * strides[1] + std::int64_t{at[3]} * strides[2];
+  }
+};
 
 /// Calls `row(to, from)` for each row of a part of a block with no list. `corner` is where it
 /// starts.

@@ -1,5 +1,6 @@
 #include "pattern/ghost_copies.hpp"
 #include "pattern/user_copies.hpp"
+#include "words/phases.hpp"
 
 #include <selvage/comm/pattern.hpp>
 
@@ -71,6 +72,7 @@ Pattern<Dim> Pattern<Dim>::halo(Layout<Dim> const& layout, int rank,
                                 HaloOptions<Dim> const& options,
                                 PerAxis<Centring, Dim> const& centring,
                                 Selection const& selection) {
+  auto const region = enter(detail::Phase::pattern);
   detail::LayoutRules<Dim>::check_ghosts("selvage::Pattern::halo", options.ghosts);
   return {layout,
           layout,
@@ -82,6 +84,7 @@ Pattern<Dim> Pattern<Dim>::halo(Layout<Dim> const& layout, int rank,
 template <int Dim>
 Pattern<Dim> Pattern<Dim>::shared_nodes(Layout<Dim> const& layout, int rank,
                                         PerAxis<Centring, Dim> const& centring) {
+  auto const region = enter(detail::Phase::pattern);
   return {layout,
           layout,
           rank,
@@ -92,6 +95,7 @@ Pattern<Dim> Pattern<Dim>::shared_nodes(Layout<Dim> const& layout, int rank,
 template <int Dim>
 Pattern<Dim> Pattern<Dim>::between(Layout<Dim> const& to, Layout<Dim> const& from, int rank,
                                    PerAxis<Centring, Dim> const& centring) {
+  auto const region = enter(detail::Phase::pattern);
   int const reach = centring == PerAxis<Centring, Dim>() ? 0 : 1;
   std::vector<RegionCopy<Dim>> copies;
   std::vector<int> found;

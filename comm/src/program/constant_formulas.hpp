@@ -3,7 +3,7 @@
 // A program says how each of its constants follows from the arguments of an exchange, which are its
 // fields' wrap factors and its boundary values. So one program serves whatever those are.
 
-#include <selvage/comm/detail/engine/arithmetic_kernel.hpp>
+#include <selvage/comm/detail/engine/scalar_ops.hpp>
 #include <selvage/containers/field_ref.hpp>
 
 #include <array>

@@ -1,5 +1,8 @@
 #include "runtime/channel.hpp"
 
+#include "words/phases.hpp"
+
+#include <selvage/core/detail/recording_scope.hpp>
 #include <selvage/core/error.hpp>
 
 #include <utility>
@@ -12,7 +15,7 @@ Channel::Channel(Terms const& terms, std::unique_ptr<PackEngine> engine)
       sends_(terms.program.sends),
       receives_(terms.program.receives) {
   engine_->allocate_buffers(terms.buffers == BufferKind::direct, end_of(sends_.parcels()),
-                            terms.connection->guard_bytes(receives_.parcels()));
+                            terms.connection->guard_bytes(receives_.parcels(), terms.buffers));
   if (sends_.parcels().empty() && receives_.parcels().empty()) return;
   transport_ = terms.connection->make_transport(
       {sends_.parcels(), receives_.parcels(), this, terms.buffers, terms.program.description});
@@ -20,7 +23,10 @@ Channel::Channel(Terms const& terms, std::unique_ptr<PackEngine> engine)
 
 void Channel::start(Turn turn, void const* exec, ExchangeArguments const& arguments) {
   auto const fields = arguments.fields;
+  // A graph points into the new fields, and freeing the old ones would fence while it is recorded.
+  RecordingScope::keep(fields_);
   fields_.assign(fields.begin(), fields.end());
+  RecordingScope::keep(fields_);
   std::uint64_t const digest = arguments.digest();
   turn.arguments ^= digest;
   update_constants(arguments, digest);
@@ -31,6 +37,7 @@ void Channel::start(Turn turn, void const* exec, ExchangeArguments const& argume
 
   MessagePlace const* outgoing = nullptr;
   try {
+    auto const region = enter(Phase::pack);
     if (transport_) transport_->claim();
     outgoing = places_of(sends_, outbox());
     engine_->pack(fields, outgoing);
@@ -40,6 +47,7 @@ void Channel::start(Turn turn, void const* exec, ExchangeArguments const& argume
   }
 
   try {
+    auto const region = enter(Phase::copy);
     engine_->copy_local(fields, outgoing);
   } catch (...) {
     // All is posted, so seeing it through leaves the peers unharmed and the ranks in step.
@@ -53,6 +61,7 @@ void Channel::start(Turn turn, void const* exec, ExchangeArguments const& argume
 
 bool Channel::test() {
   try {
+    auto const region = enter(Phase::wait);
     return !transport_ || transport_->test();
   } catch (...) {
     end_and_rethrow();
@@ -61,7 +70,11 @@ bool Channel::test() {
 
 void Channel::finish() {
   try {
-    if (transport_) transport_->wait();
+    if (transport_) {
+      auto const region = enter(Phase::wait);
+      transport_->wait();
+    }
+    auto const region = enter(Phase::unpack);
     engine_->unpack(fields_, places_of(receives_, inbox()));
     if (stream_to_fence_) stream_to_fence_->fence();
   } catch (...) {

@@ -2,6 +2,8 @@
 
 #include "program/field_parts.hpp"
 
+#include <selvage/core/detail/recording_scope.hpp>
+
 namespace selvage::detail {
 
 Fields FieldIntake::take(ExecRef exec, Fields given, Reading const& reading, int first) {
@@ -17,7 +19,8 @@ Fields FieldIntake::take(ExecRef exec, Fields given, Reading const& reading, int
   }
   if (!any_is_bare) return given;
 
-  // The last call's are overwritten, since a few atomic counts are a tenth of a small exchange.
+  // The last call's are overwritten, since a few atomic counts are a twentieth of a small exchange.
+  RecordingScope::keep(described_);
   described_.resize(given.size());
   for (std::size_t f = 0; f < given.size(); ++f) {
     FieldRef const& field = given[f];

@@ -3,7 +3,7 @@
 #include "program/copy_program.hpp"
 #include "transport/transport.hpp"
 
-#include <selvage/comm/detail/engine/launch_list.hpp>
+#include <selvage/comm/detail/engine/operands.hpp>
 
 #include <span>
 #include <vector>
@@ -33,7 +33,7 @@ class ParcelList {
         auto const& in_field = messages_[m].pieces[p].in_field;
         if (!in_field) continue;
         Addresses addresses;
-        set_addresses(addresses, fields.subspan(in_field->field, 1));
+        Operands{fields.subspan(in_field->field, 1)}.enter_in(addresses);
         parcels_[m].pieces[p].home = addresses.of(0, in_field->slot) + in_field->offset;
       }
     }

@@ -56,7 +56,7 @@ class Channels final : public Flights {
 
 BufferKind buffers_for(EngineFactory const& factory, BufferChoice const& choice) {
   if (factory.on_host) return BufferKind::host;
-  return choice.direct && !factory.host_reaches_memory ? BufferKind::direct : BufferKind::staged;
+  return choice.direct ? BufferKind::direct : BufferKind::staged;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "runtime/field_intake.hpp"
 #include "runtime/plan.hpp"
 #include "runtime/recent_cache.hpp"
+#include "words/phases.hpp"
 
 #include <selvage/core/detail/hash.hpp>
 
@@ -36,6 +37,7 @@ class PlanCache {
              std::ranges::equal(entry.fields, fields, is_like);
     };
     auto const make = [&] {
+      auto const region = enter(Phase::plan);
       Entry entry{exec.factory, job, {}, Plan(link, exec, compile(link.format_on(exec)))};
       for (FieldRef const& field : fields) entry.fields.push_back(FieldAccess::info(field));
       return entry;

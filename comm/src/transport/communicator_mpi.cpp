@@ -5,6 +5,7 @@
 #include <selvage/comm/communicator.hpp>
 #include <selvage/comm/detail/transport/all_or_none.hpp>
 
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -35,13 +36,20 @@ double from_ordered_key(std::int64_t key) {
 
 }  // namespace
 
-CommunicatorState::CommunicatorState(MPI_Comm own) : duplicate(own) { watch_for_strays(own); }
+CommunicatorState::CommunicatorState(MPI_Comm own) : duplicate(own), to_retire{{own, 0}} {
+  watch_for_strays(own);
+}
+
+CommunicatorState::~CommunicatorState() {
+  if (duplicate == MPI_COMM_NULL || !mpi_is_running()) return;
+  int size = 0;
+  MPI_Comm_size(duplicate, &size);
+  size == 1 ? close() : retire(to_retire);
+}
 
 void CommunicatorState::close() noexcept {
   mailboxes.reset();
-  if (duplicate == MPI_COMM_NULL || !mpi_is_running()) return;
-  stop_watching_for_strays(duplicate);
-  MPI_Comm_free(&duplicate);
+  free_duplicate(duplicate);
 }
 
 CommunicatorState& state_of(Communicator const& comm) { return *comm.state_; }
@@ -63,20 +71,28 @@ Communicator::Communicator(MPI_Comm ranks) {
   MPI_Comm_rank(duplicate, &rank_);
   MPI_Comm_size(duplicate, &size_);
 
+  detail::free_retired(duplicate);
+
   // `on_all_or_none` needs the state, so this takes a vote of its own.
+  static std::atomic<std::int64_t> made = 0;
   struct {
-    int first_short;
-    int minus_first_tag;
-  } least{size_, -detail::MessageTag::after_latest()};
+    std::int64_t first_short;
+    std::int64_t minus_first_tag;
+    std::int64_t minus_number;
+  } least{size_, -detail::MessageTag::after_latest(), rank_ == 0 ? -++made : 0};
   try {
     state_ = std::make_shared<detail::CommunicatorState>(duplicate);
   } catch (std::bad_alloc const&) {
     least.first_short = rank_;
   }
-  check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &least, 2, MPI_INT, MPI_MIN, duplicate));
-  if (!state_) MPI_Comm_free(&duplicate);
-  if (least.first_short < size_) detail::fail("selvage: out of memory on rank ", least.first_short);
-  state_->tags.next = -least.minus_first_tag;
+  check_mpi("MPI_Allreduce",
+            MPI_Allreduce(MPI_IN_PLACE, &least, 3, MPI_INT64_T, MPI_MIN, duplicate));
+  if (least.first_short < size_) {
+    state_ ? state_->close() : detail::free_duplicate(duplicate);
+    detail::fail("selvage: out of memory on rank ", least.first_short);
+  }
+  state_->tags.next = static_cast<int>(-least.minus_first_tag);
+  state_->to_retire.front().number = -least.minus_number;
 }
 
 MPI_Comm Communicator::native() const {
@@ -94,6 +110,7 @@ Communicator Communicator::world() {
     detail::at_mpi_finalize([] {
       detail::CommunicatorState& state = *shared->state_;
       detail::discard_strays_until_all_end(state.duplicate);
+      detail::free_retired(state.duplicate);
       state.close();
     });
   });

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "transport/message_tag.hpp"
+#include "transport/retired_communicators.hpp"
 
 #include <selvage/comm/communicator.hpp>
 
+#include <list>
 #include <memory>
 #include <optional>
 
@@ -16,11 +18,13 @@ struct CommunicatorState {
   explicit CommunicatorState(MPI_Comm own);
   CommunicatorState(CommunicatorState const&) = delete;
   CommunicatorState& operator=(CommunicatorState const&) = delete;
-  ~CommunicatorState() { close(); }
+  ~CommunicatorState();
 
+  /// Collective.
   void close() noexcept;
 
   MPI_Comm duplicate;
+  std::list<Duplicate> to_retire;
   MessageTag::Ledger tags;
   /// Set with the first connection that wants them, and null for a rank that shares no memory.
   std::optional<std::shared_ptr<Mailboxes>> mailboxes;

@@ -1,5 +1,7 @@
 #include "transport/departure.hpp"
 
+#include "transport/staging.hpp"
+
 #include <algorithm>
 #include <cstring>
 
@@ -29,7 +31,7 @@ void Departure::claim() {
     own_header_ = std::make_shared<std::vector<std::byte>>(connection_.header_bytes());
   if (member_ < 0) return;
   claimed_ = connection_.mailboxes->claim(member_, letter_bytes_);
-  if (route_.kind == BufferKind::host && !uses_mpi() && claimed_->data != nullptr)
+  if (!uses_mpi() && claimed_->data != nullptr && lies_in_letter(route_.kind, parcel_.bytes))
     parcel_.data = claimed_->data;
 }
 

@@ -27,6 +27,7 @@ constexpr std::size_t short_list = 16;
 // A front's first notes are those that each member begins by watching.
 Mailboxes::Mailboxes(NodeMemory memory, bool threads_at_once)
     : memory_(std::move(memory)),
+      pinned_(std::span(memory_.at<std::byte>(0), memory_.mapped_bytes())),
       buffers_(memory_, homecoming_offset, notes),
       overflow_(memory_.overflow_of(memory_.own_member), memory_.overflow_bytes),
       peers_(memory_.members()),
@@ -219,6 +220,22 @@ void Mailboxes::release(Arrival& arrival) {
   if (keeps) buffers_.give_back(note.offset, size);
   mark(note, keeps ? State::kept : State::read);
   take_back_if_worth_it(peers_[arrival.slot->member], 1);
+}
+
+void Mailboxes::release_after(Arrival& arrival, std::shared_ptr<Event const> copied) {
+  being_copied_.push_back({arrival.note, std::move(copied)});
+  arrival.note = nullptr;
+  take_back_if_worth_it(peers_[arrival.slot->member], 1);
+}
+
+void Mailboxes::release_copied() {
+  // One at a time, since asking a device may throw.
+  for (std::size_t n = being_copied_.size(); n-- > 0;) {
+    if (!being_copied_[n].until->is_complete()) continue;
+    mark(*being_copied_[n].note, State::read);
+    std::swap(being_copied_[n], being_copied_.back());
+    being_copied_.pop_back();
+  }
 }
 
 /// Hands the member's next note, if it has sent one, to whoever it is for.

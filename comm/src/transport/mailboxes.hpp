@@ -2,13 +2,17 @@
 
 #include "transport/free_extents.hpp"
 #include "transport/node_memory.hpp"
+#include "transport/pinned_segments.hpp"
 #include "transport/queue.hpp"
 #include "transport/shared_buffers.hpp"
+
+#include <selvage/core/event.hpp>
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -36,8 +40,9 @@ namespace selvage::detail {
 ///    are then in its own cache, which halves the traffic between the two cores.
 /// 3. The note that `next` names is blank before the one that names it is sent. A note is reused
 ///    only after it is marked, by when its receiver has read its `next`.
-/// 4. Every note that is sent and seen is marked once: by `release`, or at once if nobody is at its
-///    address or waiting for it any more.
+/// 4. Every note that is sent and seen is marked once: by `release`, by `release_copied`, or at
+/// once
+///    if nobody is at its address or waiting for it any more.
 /// 5. A letter that has been sent needs nothing more of its sender, who may even have ended.
 class Mailboxes {
  public:
@@ -112,11 +117,23 @@ class Mailboxes {
   std::byte* contents_of(Arrival const& arrival, std::span<std::byte> room) const;
   void release(Arrival& arrival);
 
+  /// For a device that copies letters itself.
+  PinnedSegments& pinned() { return pinned_; }
+  /// Takes the place of `release` for a letter that a device is reading until `copied`.
+  void release_after(Arrival& arrival, std::shared_ptr<Event const> copied);
+  /// Releases those whose copy has ended.
+  void release_copied();
+
  private:
   struct Sent {
     int note;
     std::int64_t offset;
     std::int64_t bytes;
+  };
+
+  struct BeingCopied {
+    Note* note;
+    std::shared_ptr<Event const> until;
   };
 
   struct Peer {
@@ -146,6 +163,8 @@ class Mailboxes {
   void mark(Note& note, State fate) const;
 
   NodeMemory memory_;
+  PinnedSegments pinned_;
+  std::vector<BeingCopied> being_copied_;
   SharedBuffers buffers_;
   FreeExtents overflow_;
   std::vector<Peer> peers_;

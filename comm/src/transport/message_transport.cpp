@@ -2,6 +2,7 @@
 
 #include "transport/departure.hpp"
 #include "transport/reception.hpp"
+#include "transport/staging.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -21,7 +22,8 @@ class MessageTransport final : public Transport {
     std::int64_t const header_bytes = connection.header_bytes();
     if (route.kind == BufferKind::direct)
       lone_headers_ = std::make_unique_for_overwrite<std::byte[]>(
-          route.receives.size() * header_bytes + connection.guard_bytes(route.receives));
+          route.receives.size() * header_bytes +
+          connection.guard_bytes(route.receives, route.kind));
 
     auto const lock = connection.lock();
     receptions_.reserve(route.receives.size());
@@ -41,7 +43,12 @@ class MessageTransport final : public Transport {
   ~MessageTransport() override {
     may_leave_over_ = false;  // Kokkos may be ending, and the outbox with it
     try {
-      if (step_ == Step::in_flight && mpi_is_running()) wait();
+      if (step_ == Step::in_flight && mpi_is_running()) await_parcels();
+      if (letters_copied_) {
+        letters_copied_->wait();
+        auto const lock = connection_.lock();
+        connection_.mailboxes->release_copied();
+      }
     } catch (std::exception const&) {  // NOLINT(bugprone-empty-catch): nobody wants the result
     }
     release();
@@ -58,8 +65,9 @@ class MessageTransport final : public Transport {
   }
 
   void start(Turn const& turn, std::optional<StreamRef> const& stream) override {
-    if (stream) stream->fence();  // neither MPI nor a peer sees streams
+    if (stream) bring_to_host(*stream);
     auto const lock = connection_.lock();
+    if (connection_.mailboxes) connection_.mailboxes->release_copied();
     step_ = Step::posting;
     first_tested_.reset();
     // Mail goes first, since nothing has to be there to meet it.
@@ -81,25 +89,8 @@ class MessageTransport final : public Transport {
   }
 
   void wait() override {
-    if (uses_mpi_) require_mpi("selvage::PendingExchange::finish");
-    // A few microseconds, within which a peer that has a core of its own mostly answers.
-    constexpr int tests_of_mpi = 16;
-    if (!poll(uses_mpi_ ? tests_of_mpi : 1000, 0)) {
-      auto const began = Clock::now();
-      double waited = 0;
-      while (!poll(uses_mpi_ ? tests_of_mpi : 1, waited)) {
-        stand_aside(waited);
-        waited = seconds_since(began);
-      }
-    }
-
-    // One peer's long message may have spoiled another's, so its fault says more.
-    for (bool const spoiled : {false, true})
-      for (Reception const& reception : receptions_)
-        if (!reception.fault().empty() && reception.is_spoiled() == spoiled)
-          throw Error(reception.fault());
-    for (Departure const& departure : departures_)
-      if (std::string const fault = departure.fault(); !fault.empty()) throw Error(fault);
+    await_parcels();
+    if (route_.kind == BufferKind::staged) bring_to_device();
   }
 
   // NOLINTNEXTLINE(bugprone-exception-escape): only a lack of memory, on a path that has failed
@@ -123,6 +114,48 @@ class MessageTransport final : public Transport {
 
   static double seconds_since(Clock::time_point start) {
     return std::chrono::duration<double>(Clock::now() - start).count();
+  }
+
+  void bring_to_host(StreamRef const& stream) {
+    stream_ = stream;
+    if (route_.kind == BufferKind::staged) {
+      auto const lock = connection_.lock();
+      stage_sends(route_, connection_.mailboxes.get());
+    }
+    stream.fence();  // neither MPI nor a peer sees streams
+  }
+
+  // Waiting here for a letter's copy would be a second wait, so a later exchange releases it.
+  void bring_to_device() {
+    auto const lock = connection_.lock();
+    stage_receives(route_, connection_.mailboxes.get());
+    if (!stream_ || std::ranges::none_of(receptions_, &Reception::is_in_letter)) return;
+    if (!letters_copied_) letters_copied_ = std::make_shared<Event>();
+    stream_->record(*letters_copied_);
+    for (Reception& reception : receptions_)
+      if (reception.is_in_letter()) reception.release_letter_after(letters_copied_);
+  }
+
+  void await_parcels() {
+    if (uses_mpi_) require_mpi("selvage::PendingExchange::finish");
+    // A few microseconds, within which a peer that has a core of its own mostly answers.
+    constexpr int tests_of_mpi = 16;
+    if (!poll(uses_mpi_ ? tests_of_mpi : 1000, 0)) {
+      auto const began = Clock::now();
+      double waited = 0;
+      while (!poll(uses_mpi_ ? tests_of_mpi : 1, waited)) {
+        stand_aside(waited);
+        waited = seconds_since(began);
+      }
+    }
+
+    // One peer's long message may have spoiled another's, so its fault says more.
+    for (bool const spoiled : {false, true})
+      for (Reception const& reception : receptions_)
+        if (!reception.fault().empty() && reception.is_spoiled() == spoiled)
+          throw Error(reception.fault());
+    for (Departure const& departure : departures_)
+      if (std::string const fault = departure.fault(); !fault.empty()) throw Error(fault);
   }
 
   bool poll(int times, double seconds_waited) {
@@ -235,6 +268,8 @@ class MessageTransport final : public Transport {
   bool may_leave_over_ = true;
   Step step_ = Step::idle;
   std::optional<Clock::time_point> first_tested_;
+  std::optional<StreamRef> stream_;
+  std::shared_ptr<Event> letters_copied_;
 };
 
 }  // namespace

@@ -45,7 +45,7 @@ MpiConnection::MpiConnection(Communicator const& ranks, ConnectionOptions const&
     : comm(ranks),
       native(ranks.native()),
       options(chosen),
-      mailboxes(chosen.shared_memory && !chosen.any_direct ? mailboxes_of(ranks) : nullptr),
+      mailboxes(chosen.shared_memory ? mailboxes_of(ranks) : nullptr),
       object(new_object_number(ranks)),
       tag(ranks) {
   auto const held = lock();
@@ -90,9 +90,9 @@ std::int64_t MpiConnection::header_bytes() const {
 
 // Given too long a message, Open MPI reports the error but writes it all. So whatever MPI receives
 // before the ends are known to agree goes where the longest message of all would fit.
-std::int64_t MpiConnection::guard_bytes(std::span<Parcel const> receives) const {
-  auto const uses_mpi = [this](Parcel const& parcel) {
-    return !passage_of(parcel, BufferKind::host).cuts.empty();
+std::int64_t MpiConnection::guard_bytes(std::span<Parcel const> receives, BufferKind kind) const {
+  auto const uses_mpi = [&](Parcel const& parcel) {
+    return !passage_of(parcel, kind).cuts.empty();
   };
   return std::ranges::any_of(receives, uses_mpi) ? options.longest_part : 0;
 }
@@ -111,8 +111,9 @@ Passage MpiConnection::passage_of(Parcel const& parcel, BufferKind kind) const {
 
   bool const header_may_be_in_buffer = kind == BufferKind::host || !options.any_direct;
   if (passage.member >= 0) {
-    passage.letter_bytes =
-        parcel.bytes <= mailboxes->longest_letter() ? parcel.bytes : header_bytes();
+    bool const goes_by_mail =
+        header_may_be_in_buffer && parcel.bytes <= mailboxes->longest_letter();
+    passage.letter_bytes = goes_by_mail ? parcel.bytes : header_bytes();
     if (passage.letter_bytes == parcel.bytes) return passage;
   } else if (header_may_be_in_buffer && parcel.pieces.empty() &&
              parcel.bytes <= options.longest_part) {

@@ -63,7 +63,7 @@ class MpiConnection final : public Connection {
   ~MpiConnection() override;
 
   std::int64_t header_bytes() const override;
-  std::int64_t guard_bytes(std::span<Parcel const> receives) const override;
+  std::int64_t guard_bytes(std::span<Parcel const> receives, BufferKind kind) const override;
   bool is_broken() const override { return is_broken_; }
   void send_refusals() override;
   std::unique_ptr<Transport> make_transport(Route const& route) override;

@@ -44,6 +44,10 @@ struct NodeMemory {
   std::int64_t mapped_bytes() const { return front_of(members()); }
   std::int64_t overflow_of(int member) const { return mapped_bytes() + member * overflow_bytes; }
   int owner_of(std::int64_t mapped) const { return static_cast<int>(mapped / front_of(1)); }
+  /// The same question for this member, with no division.
+  bool is_own(std::int64_t mapped) const {
+    return front_of(own_member) <= mapped && mapped < front_of(own_member + 1);
+  }
 
   template <class T>
   T* at(std::int64_t mapped) const {

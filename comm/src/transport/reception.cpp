@@ -1,5 +1,7 @@
 #include "transport/reception.hpp"
 
+#include "transport/staging.hpp"
+
 #include <algorithm>
 #include <cstring>
 
@@ -63,6 +65,15 @@ bool Reception::advance() {
   return true;
 }
 
+bool Reception::is_in_letter() const {
+  return parcel_.data != route_.buffers->inbox() + parcel_.offset;
+}
+
+void Reception::release_letter_after(std::shared_ptr<Event const> copied) {
+  connection_.mailboxes->release_after(letter_, std::move(copied));
+  expects_letter_ = false;
+}
+
 void Reception::release() {
   if (std::exchange(expects_letter_, false)) connection_.mailboxes->release(letter_);
   if (ended_ < posted_ && mpi_is_running())
@@ -87,10 +98,10 @@ bool Reception::take_header() {
     Mailboxes& mailboxes = *connection_.mailboxes;
     if (!mailboxes.has_arrived(letter_)) return false;
     std::byte* const letter =
-        mailboxes.contents_of(letter_, std::span(parcel_.data, letter_bytes_));
+        mailboxes.contents_of(letter_, std::span(header_place(), letter_bytes_));
     check_header(letter);
     if (!fault_.empty() || uses_mpi() || letter == parcel_.data) return true;
-    if (route_.kind == BufferKind::host) {
+    if (lies_in_letter(route_.kind, parcel_.bytes)) {
       parcel_.data = letter;
     } else {
       std::memcpy(parcel_.data, letter, letter_bytes_);
@@ -100,10 +111,8 @@ bool Reception::take_header() {
 
   MpiMessage& first = messages_[0];
   if (!first.has_ended()) return false;
-  if (first.is_whole()) {
-    ended_ = 1;
-    check_header(header_place());
-  } else if (first.was_too_long()) {
+  if (first.is_whole()) ended_ = 1;
+  if (first.was_too_long()) {
     // MPI need not deliver any of it. But it had more than a header, and so was the only one.
     refuse_contents(messages_.size() == 1 ? "more" : "other fields");
     get_back_in_step(earlier_receives_ + 1);

@@ -31,6 +31,9 @@ class Reception {
   bool is_spoiled() const { return is_spoiled_; }
   /// Whether the peer has said that it takes no part in this exchange.
   bool is_refusal() const { return is_refusal_; }
+  /// Whether it is to be read from shared memory.
+  bool is_in_letter() const;
+  void release_letter_after(std::shared_ptr<Event const> copied);
   /// Stops waiting for whatever has not come.
   void release();
 

@@ -23,7 +23,7 @@ std::optional<std::int64_t> SharedBuffers::take_spare(std::int64_t size) {
   if (spares.empty()) return std::nullopt;
   std::int64_t const offset = spares.back();
   spares.pop_back();
-  if (!is_own(offset)) foreign_bytes_ -= size;
+  if (!memory_.is_own(offset)) foreign_bytes_ -= size;
   return offset;
 }
 
@@ -51,7 +51,7 @@ std::optional<std::int64_t> SharedBuffers::take_new(std::int64_t size) {
 }
 
 void SharedBuffers::give_back(std::int64_t offset, std::int64_t size) {
-  if (!is_own(offset)) {
+  if (!memory_.is_own(offset)) {
     if (foreign_bytes_ + size > most_foreign_bytes()) send_foreign_spares_home();
     foreign_bytes_ += size;
   }
@@ -80,7 +80,7 @@ void SharedBuffers::send_home(std::int64_t offset, std::int64_t size) const {
 void SharedBuffers::send_foreign_spares_home() {
   for (int size_class = 0; size_class < std::ssize(spares_); ++size_class) {
     std::erase_if(spares_[size_class], [&](std::int64_t offset) {
-      if (is_own(offset)) return false;
+      if (memory_.is_own(offset)) return false;
       send_home(offset, std::int64_t{1} << size_class);
       return true;
     });

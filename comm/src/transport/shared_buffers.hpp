@@ -50,10 +50,6 @@ class SharedBuffers {
   };
 
   static int class_of(std::int64_t size);
-  bool is_own(std::int64_t offset) const {
-    std::int64_t const begin = memory_.room_of(memory_.own_member);
-    return begin <= offset && offset < begin + memory_.room_bytes;
-  }
   std::int64_t most_foreign_bytes() const { return memory_.room_bytes / 8; }
   std::int64_t most_kept() const { return 2 * std::ssize(memory_.ranks); }
   Homecoming& homecoming_of(int member) const;

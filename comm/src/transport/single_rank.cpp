@@ -47,7 +47,10 @@ namespace {
 class NoConnection final : public Connection {
  public:
   std::int64_t header_bytes() const override { return 0; }
-  std::int64_t guard_bytes(std::span<Parcel const> /*receives*/) const override { return 0; }
+  std::int64_t guard_bytes(std::span<Parcel const> /*receives*/,
+                           BufferKind /*kind*/) const override {
+    return 0;
+  }
   bool is_broken() const override { return false; }
   void send_refusals() override {}
   std::unique_ptr<Transport> make_transport(Route const& /*route*/) override { refuse_peers(); }

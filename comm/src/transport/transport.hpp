@@ -32,7 +32,7 @@ struct Parcel {
 
   // The transport's answers, in each exchange.
 
-  /// Where to write it or read it. Only a host's parcels may be outside their buffer.
+  /// Where to write it or read it. It may be outside its buffer, unless that is direct.
   std::byte* data = nullptr;
   /// Whether the pieces that have a home travel from there or to there, and so need no copy.
   bool uses_homes = false;
@@ -53,13 +53,19 @@ class ParcelBuffers {
   /// Hands over the outbox, which a late peer has yet to read. The next exchange gets another.
   virtual std::shared_ptr<void> give_up_outbox() = 0;
 
+  // Staged buffers have a copy that only kernels see. These enqueue a copy of a part of that.
+  virtual void stage_out(std::int64_t offset, std::span<std::byte> to) = 0;
+  virtual void stage_in(std::int64_t offset, std::span<std::byte const> from) = 0;
+  /// Lets those copies use other host memory at full speed, for as long as the result lives.
+  virtual std::shared_ptr<void> pin(std::span<std::byte> memory) = 0;
+
  protected:
   ~ParcelBuffers() = default;
 };
 
 enum class BufferKind : std::uint8_t {
   host,    ///< kernels reach any host memory
-  staged,  ///< the host reaches the buffers, but kernels nothing else of the host's
+  staged,  ///< the host reaches the buffers, and a transport stages what kernels see
   direct   ///< only MPI and kernels reach the buffers
 };
 
@@ -97,7 +103,8 @@ class Transport {
   virtual void start(Turn const& turn, std::optional<StreamRef> const& stream) = 0;
   /// Whether `wait` would return at once. It throws if a peer is too late.
   virtual bool test() = 0;
-  /// Returns when all parcels have arrived and are as expected, and the next may be written.
+  /// Returns when all parcels have arrived and are as expected, and the next may be written. Later
+  /// work on the stream sees them.
   virtual void wait() = 0;
   /// Says that the incoming parcels have been read or, after an error at any step, are not wanted.
   virtual void release() noexcept = 0;
@@ -127,7 +134,7 @@ class Connection {
 
   virtual std::int64_t header_bytes() const = 0;
   /// How much spare room must follow an inbox of these parcels.
-  virtual std::int64_t guard_bytes(std::span<Parcel const> receives) const = 0;
+  virtual std::int64_t guard_bytes(std::span<Parcel const> receives, BufferKind kind) const = 0;
   /// After an error that has left its ranks out of step for good.
   virtual bool is_broken() const = 0;
   /// Takes the place of an exchange once it is broken, so that no peer waits for that.

@@ -13,6 +13,10 @@ using DeviceProperties = cudaDeviceProp;
 
 inline int device_of(Gpu const& exec) { return exec.cuda_device(); }
 
+inline void const* pinned_scratch_of(Gpu const& exec) {
+  return exec.impl_internal_space_instance()->m_scratchUnified;
+}
+
 inline bool has_attribute(cudaDeviceAttr attribute, int device) {
   int value = 0;
   check_gpu("DeviceGetAttribute", cudaDeviceGetAttribute(&value, attribute, device));

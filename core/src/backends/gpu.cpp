@@ -1,5 +1,6 @@
 // The calls that CUDA and HIP have in common.
 
+#include <selvage/core/detail/hash.hpp>
 #include <selvage/core/detail/native.hpp>
 #include <selvage/core/error.hpp>
 
@@ -11,7 +12,9 @@
 #include "hip.hpp"
 #endif
 
+#include <string_view>
 #include <tuple>
+#include <vector>
 
 #define GPU SELVAGE_DETAIL_GPU
 
@@ -25,6 +28,51 @@ bool has_ended(char const* call, GPU(Error_t) code) {
   if (code != GPU(ErrorNotReady)) check_gpu(call, code);
   if (code != GPU(Success)) std::ignore = GPU(GetLastError)();
   return code == GPU(Success);
+}
+
+using Captured =
+    std::unique_ptr<std::remove_pointer_t<GPU(Graph_t)>, GPU(Error_t) (*)(GPU(Graph_t))>;
+
+[[noreturn]] void refuse_large_closure() {
+  fail(
+      "a kernel's closure is too large. Kokkos passes one of 512 bytes or more through memory "
+      "that the next such launch overwrites. Capture less, or stay under 4 KiB and give the "
+      "policy Kokkos::Experimental::WorkItemProperty::HintLightWeight");
+}
+
+Captured capture(Gpu const& exec, std::function<void()> const& sequence) {
+  GPU(Graph_t) graph = nullptr;
+  auto const stream = Runtime::stream_of(exec);
+  check_gpu("StreamBeginCapture",
+            GPU(StreamBeginCapture)(stream, GPU(StreamCaptureModeThreadLocal)));
+  try {
+    sequence();
+  } catch (...) {
+    if (GPU(StreamEndCapture)(stream, &graph) == GPU(Success))
+      std::ignore = GPU(GraphDestroy)(graph);
+    std::ignore = GPU(GetLastError)();
+    throw;
+  }
+  check_gpu("StreamEndCapture", GPU(StreamEndCapture)(stream, &graph));
+  return {graph, GPU(GraphDestroy)};
+}
+
+/// Whether it would copy a closure from where that lay while it was recorded.
+bool copies_a_closure(GPU(Graph_t) graph, Gpu const& exec) {
+  std::size_t count = 0;
+  check_gpu("GraphGetNodes", GPU(GraphGetNodes)(graph, nullptr, &count));
+  std::vector<GPU(GraphNode_t)> nodes(count);
+  if (count > 0) check_gpu("GraphGetNodes", GPU(GraphGetNodes)(graph, nodes.data(), &count));
+  for (GPU(GraphNode_t) node : nodes) {
+    GPU(GraphNodeType) type{};
+    check_gpu("GraphNodeGetType", GPU(GraphNodeGetType)(node, &type));
+    if (type != GPU(GraphNodeTypeMemcpy)) continue;
+    GPU(Memcpy3DParms) copy{};
+    check_gpu("GraphMemcpyNodeGetParams", GPU(GraphMemcpyNodeGetParams)(node, &copy));
+    void const* const closures = exec.impl_internal_space_instance()->m_scratchFunctor;
+    if (closures != nullptr && copy.dstPtr.ptr == closures) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -71,28 +119,37 @@ void Runtime::Event::hold_back(Gpu const& exec) const {
 
 Runtime::Recording::Recording(Gpu const& exec, std::function<void()> const& sequence) {
   make_current(exec);
-  GPU(Graph_t) captured = nullptr;
-  check_gpu("StreamBeginCapture",
-            GPU(StreamBeginCapture)(stream_of(exec), GPU(StreamCaptureModeThreadLocal)));
+  Captured captured(nullptr, GPU(GraphDestroy));
   try {
-    sequence();
-  } catch (...) {
-    if (GPU(StreamEndCapture)(stream_of(exec), &captured) == GPU(Success))
-      std::ignore = GPU(GraphDestroy)(captured);
-    std::ignore = GPU(GetLastError)();
-    throw;
+    captured = capture(exec, sequence);
+  } catch (std::exception const& error) {
+    // Kokkos quotes the call that failed, which is its wait for the constant memory to be free.
+    if (std::string_view(error.what()).find("constantMem") == std::string_view::npos) throw;
+    refuse_large_closure();
   }
-  check_gpu("StreamEndCapture", GPU(StreamEndCapture)(stream_of(exec), &captured));
+  if (copies_a_closure(captured.get(), exec)) refuse_large_closure();
 
   GPU(GraphExec_t) made = nullptr;
-  auto const code = GPU(GraphInstantiateWithFlags)(&made, captured, 0);
-  std::ignore = GPU(GraphDestroy)(captured);
-  check_gpu("GraphInstantiateWithFlags", code);
+  check_gpu("GraphInstantiateWithFlags", GPU(GraphInstantiateWithFlags)(&made, captured.get(), 0));
   graph_ = {made, [](GPU(GraphExec_t) graph) { std::ignore = GPU(GraphExecDestroy)(graph); }};
 }
 
 void Runtime::Recording::launch(Gpu const& exec) const {
   check_gpu("GraphLaunch", GPU(GraphLaunch)(graph_.get(), stream_of(exec)));
+}
+
+// Kokkos has no call that tells of this memory, which it replaces whenever a launch needs more.
+std::uint64_t Runtime::scratch_digest(Gpu const& exec) {
+  auto const& instance = *exec.impl_internal_space_instance();
+  Hash hash;
+  auto const add = [&](void const* scratch) {
+    hash.add(reinterpret_cast<std::uintptr_t>(scratch));
+  };
+  add(instance.m_scratchSpace);
+  add(instance.m_scratchFlags);
+  add(pinned_scratch_of(exec));
+  for (void const* const team_scratch : instance.m_team_scratch_ptr) add(team_scratch);
+  return hash.value();
 }
 
 DeviceInfo Runtime::info(Gpu const& exec) {
@@ -138,6 +195,14 @@ void* Runtime::allocate_plain(std::size_t bytes) {
 }
 
 void Runtime::free_plain(void* block, std::size_t /*bytes*/) { std::ignore = GPU(Free)(block); }
+
+std::shared_ptr<void> Runtime::pin(Gpu const& exec, std::span<std::byte> memory) {
+  make_current(exec);
+  if (GPU(HostRegister)(memory.data(), memory.size(), GPU(HostRegisterPortable)) == GPU(Success))
+    return {memory.data(), [](void* start) { std::ignore = GPU(HostUnregister)(start); }};
+  std::ignore = GPU(GetLastError)();
+  return nullptr;
+}
 
 void* Runtime::allocate_detached(std::size_t bytes) {
   make_current(Gpu());

@@ -16,6 +16,8 @@ using DeviceProperties = hipDeviceProp_t;
 
 inline int device_of(Gpu const& exec) { return exec.hip_device(); }
 
+inline void const* pinned_scratch_of(Gpu const& /*exec*/) { return nullptr; }
+
 inline bool has_attribute(hipDeviceAttribute_t attribute, int device) {
   int value = 0;
   check_gpu("DeviceGetAttribute", hipDeviceGetAttribute(&value, attribute, device));

@@ -2,22 +2,40 @@
 
 #ifdef KOKKOS_ENABLE_SYCL
 
+#include <selvage/core/error.hpp>
+
 #include <algorithm>
+#include <iomanip>
 
 namespace selvage::detail {
+namespace {
+
+/// The tiles of one card share its place on the bus, and differ in their UUIDs. A device's number
+/// would not do for them, since each rank may be shown one tile as its device 0.
+std::string address_of(sycl::device const& device, int id) {
+  namespace intel = sycl::ext::intel::info::device;
+  std::string address = device.has(sycl::aspect::ext_intel_pci_address)
+                            ? device.get_info<intel::pci_address>()
+                            : std::to_string(id);
+  if (!device.has(sycl::aspect::ext_intel_device_info_uuid)) return address;
+  address += '/';
+  for (unsigned const byte : device.get_info<intel::uuid>())
+    address += concatenate(std::hex, std::setfill('0'), std::setw(2), byte);
+  return address;
+}
+
+}  // namespace
 
 DeviceInfo Native<Kokkos::SYCL>::info(Exec const& exec) {
   namespace core = sycl::info::device;
   namespace intel = sycl::ext::intel::info::device;
   sycl::device const device = exec.sycl_queue().get_device();
-  auto const all = sycl::device::get_devices(sycl::info::device_type::gpu);
+  auto const all = Kokkos::Impl::get_sycl_devices();
 
   DeviceInfo facts{.id = static_cast<int>(std::ranges::find(all, device) - all.begin()),
                    .name = device.get_info<core::name>(),
                    .vendor = device.get_info<core::vendor>()};
-  facts.address = device.has(sycl::aspect::ext_intel_pci_address)
-                      ? device.get_info<intel::pci_address>()
-                      : std::to_string(facts.id);
+  facts.address = address_of(device, facts.id);
   facts.total_memory = device.get_info<core::global_mem_size>();
   facts.free_memory = device.has(sycl::aspect::ext_intel_free_memory)
                           ? device.get_info<intel::free_memory>()
@@ -37,8 +55,9 @@ DeviceInfo Native<Kokkos::SYCL>::info(Exec const& exec) {
   return facts;
 }
 
+// Kokkos numbers only the devices of the driver that it was built for, and has no public list.
 int Native<Kokkos::SYCL>::count_devices() {
-  return static_cast<int>(sycl::device::get_devices(sycl::info::device_type::gpu).size());
+  return static_cast<int>(Kokkos::Impl::get_sycl_devices().size());
 }
 
 // SYCL prefetches only towards a device.

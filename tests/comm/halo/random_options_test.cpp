@@ -16,8 +16,7 @@ Halo<Dim> random_halo(Random& random) {
       {random.point<Dim>(0, widest[Dim - 1]), random.point<Dim>(1, widest[Dim - 1])},
       "",
       false,
-      {.buffers = random.one_in(2) && detail::runs_on_host<DefaultExec> ? Buffers::direct
-                                                                        : Buffers::staged}};
+      {.buffers = random.one_in(2) ? direct_if_possible() : Buffers::staged}};
   return {world(), random_layout<Dim>(random, world().size()), options};
 }
 

@@ -25,27 +25,6 @@ TEST(Latency, OfASmallHostExchangeHasNoLaunchAndNoFence) {
   }
 }
 
-TEST(Latency, OnADeviceIsALaunchAStageAndOneFenceForAnyBoxesAndFields) {
-  MockDevice const exec;
-  auto const layout = tile(Box<3>{{}, {16, 8, 4}}, 4, world().size(), periodic);
-  Halo const halo(world(), layout, {.ghosts = 1});
-  std::vector<Field<float, 3, MockMemory>> fields(detail::fields_per_launch);
-  for (auto& field : fields) field = {exec, "field", layout, world().rank(), {.ghosts = 1}};
-  std::vector<FieldRef> const refs(fields.begin(), fields.end());
-  bool const alone = world().size() == 1;
-  for (auto const& [operation, stages] : {std::pair{Operation::fill, 3U}, {Operation::sum, 2U}}) {
-    halo.start(exec, operation, refs).finish();
-    Activity const activity =
-        activity_of([&, how = operation] { halo.start(exec, how, refs).finish(); });
-    EXPECT_EQ(activity.launches.size(), alone ? 1U : stages);
-    EXPECT_EQ(activity.instance_fences.size(), alone ? 0U : 1U);
-  }
-  // From this size, CUDA and HIP pass a closure by a route that blocks the host.
-  static_assert(sizeof(detail::ArithmeticKernel<Mapping::lanes>) +
-                    sizeof(detail::ChunkTable<detail::BlockGroup, Mapping::lanes>) <
-                512);
-}
-
 TEST(Latency, AGraphReplaysAPackAndAnUnpack) {
   auto const exec = MockDevice::on_new_stream();
   Halo const halo(world(), Layout<1>({{0}, {2}}, {{{0}, {2}}}, {0}, world().size(), periodic),

@@ -1,3 +1,4 @@
+#include "support/mpi_calls.hpp"
 #include "support/reference.hpp"
 
 #include <selvage/comm/detail/transport/mpi_support.hpp>
@@ -39,6 +40,38 @@ TEST(Communicator, KeepsANanWhicheverRankHasIt) {
   }
 }
 
+#ifdef SELVAGE_ENABLE_MPI
+
+TEST(Communicator, IsFreedOnlyInACollectiveCallOnceAllRanksHaveDroppedIt) {
+  if (world().size() == 1) GTEST_SKIP() << "needs a peer";
+  constexpr int count = 40;
+  std::vector<Communicator> made;
+  made.reserve(count);
+  for (int n = 0; n < count; ++n) made.emplace_back(MPI_COMM_WORLD);
+  std::vector<Communicator> kept;
+  auto const frees_in_next = [&] {
+    return mpi_calls_of([&] { kept.emplace_back(MPI_COMM_WORLD); }).frees;
+  };
+
+  int const rank = world().rank();
+  EXPECT_EQ(
+      mpi_calls_of([&] { made.erase(made.begin() + (rank == 0 ? 0 : 25), made.end()); }).frees, 0);
+  EXPECT_EQ(frees_in_next(), count - 25);
+  made.clear();
+  EXPECT_EQ(frees_in_next(), 25);
+  EXPECT_EQ(frees_in_next(), 0);
+}
+
+TEST(Communicator, KeepsOnlySoManyOfGroupsThatNeverComeAgain) {
+  if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
+  std::vector<Communicator> made;
+  made.reserve(300);
+  for (int n = 0; n < 300; ++n) made.emplace_back(MPI_COMM_WORLD);
+  EXPECT_GE(mpi_calls_of([&] { made.clear(); }).frees, 300 - 256);
+}
+
+#endif
+
 TEST(Devices, AreCountedByTheirAddresses) {
   int const ranks = world().size();
   if (world().on_this_node().size() != ranks) GTEST_SKIP() << "needs all ranks on one node";
@@ -64,6 +97,20 @@ TEST(Devices, StageMessagesUnlessMpiOrTheUserSaysOtherwise) {
   EXPECT_FALSE(choose_buffers(Buffers::staged, "direct", yes).direct);
   EXPECT_ERROR(choose_buffers(Buffers::direct, nullptr, no), "MPI says that it cannot");
   EXPECT_ERROR(choose_buffers(Buffers::automatic, "gpu", yes), "SELVAGE_BUFFERS is \"gpu\"");
+  EXPECT_FALSE(choose_buffers(Buffers::automatic, nullptr, doubtful).direct);
+  EXPECT_TRUE(choose_buffers(Buffers::automatic, "direct", doubtful).direct);
+}
+
+TEST(Devices, AreNotGivenToAUcxThatHasNoModuleForThem) {
+  using detail::may_use_ucx_without_gpus;
+  std::string const ucx = "7f00-7f10 r-xp 0 08:01 12 /usr/lib/libucp.so.0.0.0\n";
+  for (char const* const pml : {static_cast<char const*>(nullptr), "", "ucx", "ob1,ucx", "^cm"})
+    EXPECT_TRUE(may_use_ucx_without_gpus(ucx, pml));
+  for (char const* const pml : {"ob1", "^ucx", "^cm,ucx"})
+    EXPECT_FALSE(may_use_ucx_without_gpus(ucx, pml));
+  EXPECT_FALSE(may_use_ucx_without_gpus(ucx + "/usr/lib/ucx/libuct_cuda.so.0\n", nullptr));
+  EXPECT_FALSE(may_use_ucx_without_gpus(ucx + "/usr/lib/ucx/libuct_rocm.so.0\n", nullptr));
+  EXPECT_FALSE(may_use_ucx_without_gpus("/usr/lib/libmpi.so.40\n", nullptr));
 }
 
 }  // namespace

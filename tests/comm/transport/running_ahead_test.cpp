@@ -11,12 +11,10 @@ SELVAGE_SUITE_ON_SPACES(RunningAhead);
 TYPED_TEST(RunningAhead, ARankThatOnlySendsDoesNotWaitForItsPeer) {
   if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
   TypeParam const exec;
-  bool const may_be_direct = detail::runs_on_host<DefaultExec>;
   on_every_route([&](Communicator const& comm) {
-    for (auto const& [cells, buffers] :
-         {std::pair{1000, Buffers::staged},
-          {100'000, Buffers::staged},
-          {10'000, may_be_direct ? Buffers::direct : Buffers::automatic}}) {
+    for (auto const& [cells, buffers] : {std::pair{1000, Buffers::staged},
+                                         {100'000, Buffers::staged},
+                                         {3000, direct_if_possible()}}) {
       Redistribution const one_way(comm, line_on(1, cells), line_on(0, cells), {buffers});
       auto const from = upload(exec, std::vector<int>(comm.rank() == 0 ? cells : 0));
       auto const to = upload(exec, std::vector<int>(comm.rank() == 1 ? cells : 0));

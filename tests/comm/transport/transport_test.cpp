@@ -15,15 +15,9 @@ Layout<1> ring_of(int cells) {
   return split(Box<1>{{0}, {cells * world().size()}}, world().size(), periodic);
 }
 
-/// A real GPU's MPI may refuse direct buffers.
-std::vector<Buffers> kinds_of_buffer() {
-  if (!detail::runs_on_host<DefaultExec>) return {Buffers::staged, Buffers::automatic};
-  return {Buffers::staged, Buffers::direct};
-}
-
 TEST(Transport, SeesEarlierKernelsAndOvertakesNone) {
   MockDevice const exec = MockDevice::on_new_stream();
-  for (Buffers const buffers : kinds_of_buffer()) {
+  for (Buffers const buffers : {Buffers::staged, direct_if_possible()}) {
     Halo const halo(world(), ring_of(1), {.ghosts = 1, .messages = {buffers}});
     auto const u = upload(exec, std::vector{0, 0, 0});
     std::vector<int> seen_before;
@@ -58,7 +52,7 @@ TYPED_TEST(Transport, NeverRewritesABufferThatALateRankHasNotRead) {
 }
 
 TYPED_TEST(Transport, SendsALongMessageInParts) {
-  for (Buffers const buffers : kinds_of_buffer()) {
+  for (Buffers const buffers : {Buffers::staged, direct_if_possible()}) {
     Reference<1> const reference{
         ring_of(4), {.ghosts = 2, .messages = {.buffers = buffers, .shared_memory = false}}};
     TestField<double, 1, TypeParam> field({}, reference.layout, {.ghosts = 2, .components = 5000});

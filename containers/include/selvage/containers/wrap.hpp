@@ -69,6 +69,7 @@ FieldRef wrap(Exec const& exec, Layout<Dim> const& layout, int rank, Views const
   for (std::size_t slot = 0; slot < infos.size(); ++slot) {
     auto const begin = reinterpret_cast<std::intptr_t>(addresses[slot]);
     detail::ByteRange const range{begin, begin + infos[slot].bytes()};
+    info->address_bits |= static_cast<std::uintptr_t>(begin);
     if (slot == 0) info->first_view = info->all_views = range;
     info->all_views = {std::min(info->all_views.begin, range.begin),
                        std::max(info->all_views.end, range.end)};

@@ -53,7 +53,7 @@ Arena const& mpi_arena(Exec const& exec, Location reach) {
   static Arena const* const arena = [] {
     auto source = detail::source_of<typename Exec::memory_space>();
     source.name += ", for MPI";
-    source.only_on_streams = false;
+    source.shared = source.only_on_streams = false;
     source.allocate = detail::Native<Exec>::allocate_plain;
     source.free = detail::Native<Exec>::free_plain;
     return new Arena(source, {});

@@ -38,16 +38,22 @@ struct ForEachCellOfTag {
   Components components;
   Function function;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(RegionOf<Tag> const& region, Tag const& tag,
+  // Nothing writes a tag. A compiler that is not told so loads it again after each store.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(RegionOf<Tag> const& region,
+                                              Tag const& __restrict__ tag,
                                               [[maybe_unused]] Lane lane) const {
-    for_each_component(components, [&](auto const... component) {
-      auto const visit = [&](auto const& cell) { call_at(function, cell, component..., tag); };
-      if constexpr (List::mapping == Mapping::rows) {
-        walk_alone<Order>(region, visit);
-      } else {
-        walk_in_lanes<Order>(region, lane, visit);
-      }
-    });
+    if constexpr (List::mapping == Mapping::rows) {
+      for_each_component(components, [&](auto const... component) {
+        walk_alone<Order>(region,
+                          [&](auto const& cell) { call_at(function, cell, component..., tag); });
+      });
+    } else {
+      walk_in_lanes<Order>(region, lane, [&](auto const& cell) {
+        for_each_component(components, [&](auto const... component) {
+          call_at(function, cell, component..., tag);
+        });
+      });
+    }
   }
 };
 

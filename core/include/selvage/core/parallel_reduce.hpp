@@ -54,16 +54,21 @@ struct ReduceCellsOfTag {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(RegionOf<Tag> const& region, Tag const& tag,
                                               [[maybe_unused]] Lane lane, Value& result) const {
-    for_each_component(components, [&](auto const... component) {
-      auto const add = [&](auto const& cell, Value& value) {
-        call_at(WithPartial<Function, Value>{function, value}, cell, component..., tag);
-      };
-      if constexpr (List::mapping == Mapping::rows) {
-        reduce_rows(region, add, result);
-      } else {
-        walk_in_lanes<Order>(region, lane, [&](auto const& cell) { add(cell, result); });
-      }
-    });
+    auto const add = [&](auto const& cell, Value& value, auto const... component) {
+      call_at(WithPartial<Function, Value>{function, value}, cell, component..., tag);
+    };
+    if constexpr (List::mapping == Mapping::rows) {
+      for_each_component(components, [&](auto const... component) {
+        reduce_rows(
+            region, [&](auto const& cell, Value& value) { add(cell, value, component...); },
+            result);
+      });
+    } else {
+      walk_in_lanes<Order>(region, lane, [&](auto const& cell) {
+        for_each_component(components,
+                           [&](auto const... component) { add(cell, result, component...); });
+      });
+    }
   }
 
   // A compiler may not reorder a floating-point sum, so it needs several to fill a SIMD register.
@@ -82,14 +87,14 @@ struct ReduceCellsOfTag {
   }
 };
 
-template <class Exec, class Table, class Body>
+template <class Policy, class Table, class Body>
 struct ReduceKernel {
   Table table;
   Body body;
 
-  KOKKOS_FUNCTION void operator()(typename ChunkPolicy<Exec>::member_type const& team,
-                                  typename Body::Value& result) const {
-    table.run_team(team, body, result);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(typename Policy::member_type const& member,
+                                              typename Body::Value& result) const {
+    table.run(member, body, result);
   }
 };
 
@@ -100,20 +105,22 @@ void reduce_cells(std::string_view label, Exec const& exec, List const& tags, Co
   Body const body{components, function, reducer};
   auto const& tables = tables_of(tags);
   auto const& table = tables.table;
-  [[maybe_unused]] double const cost = tables.cost * effort_of(label, components);
+  [[maybe_unused]] double const effort = effort_of(label, components);
 
   if constexpr (is_blocking<Exec> && List::mapping == Mapping::rows) {
-    if (cost < tiny_cost) {
+    if (table.cost * effort < tiny_cost) {
       typename Body::Value result;
       reducer.init(result);
-      if (table.chunks > 0) table.run_chunks(0, table.chunks, Lane{}, body, result);
+      if (!table.is_empty()) table.run_chunks(0, table.chunks, body, result);
       if constexpr (requires { reducer.final(result); }) reducer.final(result);
       reducer.reference() = result;
       return;
     }
   }
-  Kokkos::parallel_reduce(label_for_tools(label), chunk_policy(exec, table),
-                          ReduceKernel<Exec, decltype(tables.table), Body>{table, body}, reducer);
+  auto const policy = table.template policy<Body>(exec);
+  Kokkos::parallel_reduce(label_for_tools(label), policy,
+                          ReduceKernel<decltype(policy), decltype(tables.table), Body>{table, body},
+                          reducer);
 }
 
 }  // namespace detail

@@ -1,15 +1,16 @@
 #pragma once
 
-#include <selvage/core/detail/chunk_cutter.hpp>
 #include <selvage/core/detail/chunk_table.hpp>
+#include <selvage/core/detail/lane_table.hpp>
+#include <selvage/core/detail/recording_scope.hpp>
 #include <selvage/core/detail/spaces.hpp>
 #include <selvage/core/detail/tag_traits.hpp>
 #include <selvage/core/detail/until_finalize.hpp>
 #include <selvage/core/detail/upload.hpp>
+#include <selvage/core/error.hpp>
 
 #include <Kokkos_Core.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <type_traits>
@@ -21,23 +22,23 @@ namespace detail {
 
 template <class Tag, Mapping How>
 struct TagTables {
-  ChunkTable<Tag, How> table;
+  std::conditional_t<How == Mapping::rows, ChunkTable<Tag>, LaneTable<Tag>> table;
   std::size_t tags = 0;
   std::size_t bytes = 0;
-  double cost = 0;
-  std::shared_ptr<void const> storage[3];
+  std::shared_ptr<void const> storage;
 };
 
 template <class List>
 auto const& tables_of(List const& list) {
-  static typename List::Tables const none;
-  auto const* const tables = list.tables_.get();
-  return tables ? *tables : none;
+  return list.tables_.get_or_empty();
 }
+
+/// Asks for a list that only the instance which makes it will use.
+struct ForOneLaunch {};
 
 }  // namespace detail
 
-/// Tags, uploaded once with their division into chunks of equal cost, for any number of launches.
+/// Tags, uploaded once with their division among threads, for any number of launches.
 ///
 /// A tag is trivially copyable and has `box()`, or `size()` for 1-D work. It may also have
 /// `weight()`, the relative cost of its cells, and `array_layout`, the default for `Order`.
@@ -63,35 +64,25 @@ class TagList {
     assign(exec, std::move(tags));
   }
 
+  template <detail::ExecutionSpace Exec>
+  TagList(detail::ForOneLaunch /*use*/, Exec const& exec, std::vector<Tag> tags) {
+    if constexpr (detail::is_blocking<Exec>) {
+      assign(exec, std::move(tags));
+    } else {
+      if (detail::RecordingScope::is_open())
+        detail::fail("a vector of tags lasts for one launch; make a TagList of it beforehand");
+      make_tables(exec.concurrency(), std::move(tags), [&](auto const&... tables) {
+        return detail::upload_in_stream_order(exec, label, tables...);
+      });
+    }
+  }
+
   /// Replaces the tags. Launches already made still see the old ones.
   template <detail::ExecutionSpace Exec>
   void assign(Exec const& exec, std::vector<Tag> tags) {
-    int const warp = std::clamp(Kokkos::TeamPolicy<Exec>::vector_length_max(), 16, 64);
-    detail::Workers const workers{exec.concurrency(), How == Mapping::lanes ? warp : 1};
-
-    std::vector<detail::Piece<detail::RegionOf<Tag>>> pieces;
-    auto [first_pieces, cost] = detail::cut_into_chunks(
-        tags.size(), [&](int tag) { return detail::work_of<Order>(tags[tag]); }, workers,
-        [&](detail::Cut const& cut) {
-          pieces.push_back({cut.first_tag, cut.whole_tags,
-                            detail::part_of<Order>(detail::region_of(tags[cut.first_tag]), cut)});
-        });
-
-    auto tables = std::make_shared<Tables>();
-    tables->tags = tags.size();
-    tables->cost = cost;
-    tables->table.chunks = static_cast<int>(first_pieces.size()) - 1;
-    tables->table.lanes = workers.lanes;
-    auto const upload = [&](int index, char const* label, auto& entries) {
-      tables->bytes += entries.capacity() * sizeof(entries[0]);
-      auto const table = detail::upload<MemorySpace>(exec, label, std::move(entries));
-      tables->storage[index] = table;
-      return table.get();
-    };
-    tables->table.tags = upload(0, "selvage::TagList::tags", tags);
-    tables->table.pieces = upload(1, "selvage::TagList::pieces", pieces);
-    tables->table.first_pieces = upload(2, "selvage::TagList::chunks", first_pieces);
-    tables_ = detail::UntilFinalize(std::move(tables));
+    make_tables(exec.concurrency(), std::move(tags), [&](auto... tables) {
+      return detail::upload_tables<MemorySpace>(exec, label, std::move(tables)...);
+    });
   }
 
   /// The number of tags, empty ones included.
@@ -103,6 +94,23 @@ class TagList {
 
   template <class List>
   friend auto const& detail::tables_of(List const& list);
+
+  static constexpr char const* label = "selvage::TagList::tables";
+
+  template <class Upload>
+  void make_tables(int threads, std::vector<Tag> tags, Upload const& upload) {
+    auto tables = std::make_shared<Tables>();
+    tables->tags = tags.size();
+    auto const upload_and_keep = [&]<class... T>(std::vector<T>&&... parts) {
+      tables->bytes = ((parts.capacity() * sizeof(T)) + ...);
+      auto const uploaded = upload(std::move(parts)...);
+      tables->storage = uploaded.owner;
+      return uploaded.tables;
+    };
+    tables->table =
+        decltype(Tables::table)::template make<Order>(std::move(tags), threads, upload_and_keep);
+    tables_ = detail::UntilFinalize(std::move(tables));
+  }
 
   detail::UntilFinalize<Tables> tables_;
 };
@@ -120,12 +128,13 @@ namespace detail {
 template <class Exec, class Tag, class MemorySpace, class Order, Mapping How>
 auto const& as_tag_list(Exec const& /*exec*/, TagList<Tag, MemorySpace, Order, How> const& tags) {
   static_assert(can_reach<Exec, MemorySpace>, "this execution space cannot reach the TagList");
+  if constexpr (!is_blocking<Exec>) RecordingScope::keep(tags);
   return tags;
 }
 
 template <class Exec, class Tag>
 auto as_tag_list(Exec const& exec, std::vector<Tag> const& tags) {
-  return TagList<Tag, typename Exec::memory_space>(exec, tags);
+  return TagList<Tag, typename Exec::memory_space>(ForOneLaunch{}, exec, tags);
 }
 
 template <class Tags>

@@ -63,6 +63,7 @@ struct FieldInfo {
   ByteRange all_views;
   /// With one View a box, their addresses by slot, in the Views' own memory space.
   UntilFinalize<std::shared_ptr<std::byte* const>> addresses{};
+  std::uintptr_t address_bits = 0;  ///< those that any of them has, which tell their alignment
   mutable HaloFreshness freshness{};
 };
 

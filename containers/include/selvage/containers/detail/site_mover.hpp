@@ -9,6 +9,7 @@
 #include <selvage/core/detail/allocation.hpp>
 #include <selvage/core/detail/launch_range.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <ranges>
@@ -76,16 +77,24 @@ struct SiteMover {
   Sites sites;
   SiteBuffer buffer;
 
-  // By bytes, since a user's struct may be less aligned than Kokkos::complex.
+  /// A scalar in the buffer, where a user's struct may be less aligned than Kokkos::complex. A GPU
+  /// that is told no alignment moves one byte at a time.
+  struct alignas(std::min(alignof(T), alignof(Scalar))) Stored {
+    std::byte bytes[sizeof(Scalar)];
+  };
+
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     for (int p = 0; p < field.planes; ++p) {
-      std::byte* const place = buffer.data + i * buffer.site_stride + p * buffer.plane_stride;
+      auto& place = *reinterpret_cast<Stored*>(buffer.data + i * buffer.site_stride +
+                                               p * buffer.plane_stride);
+      Scalar& value = field(sites[i], p);
       if constexpr (How == Move::scatter) {
-        memcpy(static_cast<void*>(&field(sites[i], p)), place, sizeof(Scalar));
+        reinterpret_cast<Stored&>(value) = place;
+      } else if constexpr (How == Move::gather) {
+        place = reinterpret_cast<Stored const&>(value);
       } else {
-        Scalar value = field(sites[i], p);
-        if constexpr (How == Move::gather_negated) value = static_cast<Scalar>(-value);
-        memcpy(place, &value, sizeof value);
+        auto const negated = static_cast<Scalar>(-value);
+        place = reinterpret_cast<Stored const&>(negated);
       }
     }
   }

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <selvage/core/detail/tag_traits.hpp>
-#include <selvage/core/for_each_cell.hpp>
+#include <selvage/core/mapping.hpp>
 
 #include <Kokkos_Core.hpp>
 
-namespace selvage::detail {
+#include <tuple>
+#include <utility>
+#include <vector>
 
-/// The threads of a team in the lanes mapping, which a smaller team plays in turn.
-inline constexpr int threads_per_team = 128;
+namespace selvage::detail {
 
 /// A Cut, in its tag's coordinates.
 template <class Region>
@@ -18,45 +19,54 @@ struct Piece {
   Region part;
 };
 
-/// What a kernel sees of a TagList.
-template <class Tag, Mapping How>
+/// What a kernel sees of a TagList in the rows mapping. Each thread takes whole chunks.
+template <class Tag>
 struct ChunkTable {
   Tag const* tags = nullptr;
   Piece<RegionOf<Tag>> const* pieces = nullptr;
   int const* first_pieces = nullptr;
   int chunks = 0;
-  int lanes = 1;
+  double cost = 0;
 
-  int league_size() const {
-    if constexpr (How == Mapping::rows) return chunks;
-    int const chunks_per_team = threads_per_team / lanes;
-    return (chunks + chunks_per_team - 1) / chunks_per_team;
+  /// `upload(vectors...)` returns where kernels find each.
+  template <class Order, class Upload>
+  static ChunkTable make(std::vector<Tag> tags, int threads, Upload const& upload) {
+    WorkOfTag const work = [&](int tag) { return work_of<Order>(tags[tag]); };
+    std::vector<Piece<RegionOf<Tag>>> pieces;
+    auto [first_pieces, cost] =
+        cut_into_chunks(checked_count(tags.size(), work), work, threads, [&](Cut const& cut) {
+          pieces.push_back(
+              {cut.first_tag, cut.whole_tags, part_of<Order>(region_of(tags[cut.first_tag]), cut)});
+        });
+    ChunkTable table{.chunks = static_cast<int>(first_pieces.size()) - 1, .cost = cost};
+    std::tie(table.tags, table.pieces, table.first_pieces) =
+        upload(std::move(tags), std::move(pieces), std::move(first_pieces));
+    return table;
   }
 
-  /// Calls `body(region, tag, lane, rest...)` for what falls to this thread of a team.
+  bool is_empty() const { return chunks == 0; }
+
+  // Without the hint, CUDA and HIP pass closures through constant memory, which blocks the host.
+  template <class /*Body*/, class Exec>
+  auto policy(Exec const& exec) const {
+    return Kokkos::TeamPolicy<Exec, Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>(
+        exec, chunks, 1);
+  }
+
+  /// Calls `body(region, tag, lane, rest...)` for what falls to one member of the policy.
   template <class Team, class Body, class... Rest>
-  KOKKOS_FORCEINLINE_FUNCTION void run_team(Team const& team, Body const& body,
-                                            Rest&... rest) const {
-    if constexpr (How == Mapping::rows) {
-      run_chunks(team.league_rank(), team.league_rank() + 1, Lane{}, body, rest...);
-    } else {
-      for (int thread = team.team_rank(); thread < threads_per_team; thread += team.team_size()) {
-        int const chunk = team.league_rank() * (threads_per_team / lanes) + thread / lanes;
-        if (chunk < chunks)
-          run_chunks(chunk, chunk + 1, Lane{thread % lanes, lanes}, body, rest...);
-      }
-    }
+  KOKKOS_FORCEINLINE_FUNCTION void run(Team const& team, Body const& body, Rest&... rest) const {
+    run_chunks(team.league_rank(), team.league_rank() + 1, body, rest...);
   }
 
   template <class Body, class... Rest>
-  KOKKOS_FUNCTION void run_chunks(int begin, int end, Lane lane, Body const& body,
-                                  Rest&... rest) const {
+  KOKKOS_FUNCTION void run_chunks(int begin, int end, Body const& body, Rest&... rest) const {
     for (int p = first_pieces[begin]; p < first_pieces[end]; ++p) {
       auto const& piece = pieces[p];
       bool const whole = piece.whole_tags > 0;
       Tag const* const last = tags + piece.first_tag + (whole ? piece.whole_tags - 1 : 0);
       for (Tag const* tag = tags + piece.first_tag; tag <= last; ++tag)
-        body(whole ? region_of(*tag) : piece.part, *tag, lane, rest...);
+        body(whole ? region_of(*tag) : piece.part, *tag, Lane{}, rest...);
     }
   }
 };

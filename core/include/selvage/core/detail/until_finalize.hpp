@@ -21,7 +21,7 @@ class UntilFinalize {
   T* get() const { return cell_ ? static_cast<T*>(cell_->get()) : nullptr; }
 
   /// The same, with a default-constructed object in place of null. That is never destroyed, since
-  /// it may hold Views, and no View may be destroyed once Kokkos has ended.
+  /// a user's static object may ask for it as the program ends.
   auto const& get_or_empty() const {
     if (T const* const object = get()) return *object;
     static T const* const empty = new T();

@@ -18,7 +18,7 @@ class Users {
   template <class Exec>
   void add(Exec const& exec, [[maybe_unused]] bool writes) {
     if constexpr (is_blocking<Exec>) {
-      if (!uses_.empty()) wait();
+      wait();
     } else {
       std::size_t user = find(StreamRef(exec));
       if (user == streams_.size()) {
@@ -30,7 +30,9 @@ class Users {
   }
 
   /// Blocks until no stream can touch the data, even through a View that was handed out long ago.
-  void wait();
+  void wait() {
+    if (!uses_.empty()) fence_all();
+  }
 
   /// The same, but only if work has been announced since the last wait.
   void wait_for_announced();
@@ -47,6 +49,7 @@ class Users {
     bool event_follows_writes = false;
   };
 
+  void fence_all();
   std::size_t find(StreamRef const& stream) const;
   std::size_t append(StreamRef const& stream, UntilFinalize<void> instance);
   void order_after_others(std::size_t user, bool writes);

@@ -73,28 +73,30 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_alone(Region const& region, Visit const& v
 template <class Order, int Dim, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void walk_in_lanes(Box<Dim> const& box, Lane lane, Visit const& visit) {
   if (box.empty()) return;
-  constexpr int outermost = axis_at<Order, Dim>(Dim - 1);
-  Point<Dim> const extents = box.extents();
-  Point<Dim> position{};
-  Point<Dim> step{};
-  for (int level = 0; level < Dim - 1; ++level) {
-    int const axis = axis_at<Order, Dim>(level);
-    position[axis] = lane.index % extents[axis];
-    step[axis] = lane.count % extents[axis];
-    lane = {lane.index / extents[axis], lane.count / extents[axis]};
+  // By level, and unsigned so that a step past the longest extent cannot overflow.
+  unsigned extents[Dim]{};
+  unsigned position[Dim]{};
+  unsigned step[Dim]{};
+  auto index = static_cast<unsigned>(lane.index);
+  auto count = static_cast<unsigned>(lane.count);
+  for (int level = 0; level < Dim; ++level) {
+    unsigned const extent = extents[level] = box.extent(axis_at<Order, Dim>(level));
+    position[level] = level == Dim - 1 ? index : index % extent;
+    step[level] = level == Dim - 1 ? count : count % extent;
+    index /= extent;
+    count /= extent;
   }
-  position[outermost] = lane.index;
-  step[outermost] = lane.count;
 
-  while (position[outermost] < extents[outermost]) {
-    visit(box.lo + position);
-    position = position + step;
-    for (int level = 0; level < Dim - 1; ++level) {
-      int const axis = axis_at<Order, Dim>(level);
-      if (position[axis] < extents[axis]) continue;
-      position[axis] -= extents[axis];
-      ++position[axis_at<Order, Dim>(level + 1)];
+  while (position[Dim - 1] < extents[Dim - 1]) {
+    Point<Dim> cell = box.lo;
+    bool carry = false;
+    for (int level = 0; level < Dim; ++level) {
+      cell[axis_at<Order, Dim>(level)] += static_cast<int>(position[level]);
+      position[level] += step[level] + (carry ? 1 : 0);
+      carry = level < Dim - 1 && position[level] >= extents[level];
+      if (carry) position[level] -= extents[level];
     }
+    visit(cell);
   }
 }
 

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import List, Optional, Tuple
 
 from spack.package import (
     Executable,
@@ -23,7 +24,10 @@ class Selvage(CMakePackage, CudaPackage, ROCmPackage):
 
     license("BSD-3-Clause")
 
+    test_requires_compiler = True
+
     version("main", branch="main")
+    # A release goes here, as version("0.2.0", tag="v0.2.0", commit="<its 40 digits>").
 
     variant("mpi", default=True, description="Exchange between ranks")
     variant("kokkos-kernels", default=True, description="Build the distributed algebra")
@@ -45,28 +49,46 @@ class Selvage(CMakePackage, CudaPackage, ROCmPackage):
 
     depends_on("kokkos~cuda", when="~cuda")
     depends_on("kokkos~rocm", when="~rocm")
+    depends_on("kokkos+wrapper", when="+cuda")
     conflicts("+cuda", when="cuda_arch=none", msg="say which GPU, as in cuda_arch=90")
     conflicts("+rocm", when="amdgpu_target=none", msg="say which GPU, as in amdgpu_target=gfx90a")
     conflicts("+cuda", when="+rocm", msg="Kokkos has one GPU backend at a time")
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos+cuda cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
+        depends_on(
+            f"kokkos-kernels+cuda cuda_arch={arch}", when=f"+kokkos-kernels+cuda cuda_arch={arch}"
+        )
     for arch in ROCmPackage.amdgpu_targets:
         depends_on(f"kokkos+rocm amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
 
-    def toolchain_args(self) -> list[str]:
+    # Cray MPICH finds its GTL library by its own variants.
+    depends_on("cray-mpich+cuda", when="+cuda ^[virtuals=mpi] cray-mpich")
+    depends_on("cray-mpich+rocm", when="+rocm ^[virtuals=mpi] cray-mpich")
+
+    def flag_handler(
+        self, name: str, flags: List[str]
+    ) -> Tuple[Optional[List[str]], None, Optional[List[str]]]:
+        """Cray MPICH reads device memory only in a program that is linked to its GTL library."""
+        on_gpu = self.spec.satisfies("+cuda") or self.spec.satisfies("+rocm")
+        if on_gpu and self.spec.satisfies("+mpi ^[virtuals=mpi] cray-mpich"):
+            # Through CMake, since Spack does not wrap hipcc.
+            return None, None, flags + self["cray-mpich"].gtl_lib.get(name, [])
+        return flags, None, None
+
+    def toolchain_args(self) -> List[str]:
         """What Selvage and a project that uses it must have in common."""
         args = [self.define("Kokkos_ROOT", self.spec["kokkos"].prefix)]
         if self.spec.satisfies("+kokkos-kernels"):
             args.append(self.define("KokkosKernels_ROOT", self.spec["kokkos-kernels"].prefix))
         if self.spec.satisfies("+mpi"):
             args.append(self.define("MPI_CXX_COMPILER", self.spec["mpi"].mpicxx))
-        if self.spec.satisfies("+cuda ^kokkos+wrapper"):
+        if self.spec.satisfies("+cuda"):
             args.append(self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx))
         if self.spec.satisfies("+rocm"):
             args.append(self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc))
         return args
 
-    def cmake_args(self) -> list[str]:
+    def cmake_args(self) -> List[str]:
         return [
             *self.toolchain_args(),
             self.define_from_variant("Selvage_ENABLE_MPI", "mpi"),

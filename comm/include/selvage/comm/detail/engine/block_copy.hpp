@@ -2,7 +2,9 @@
 
 #include <selvage/core/box.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 
 namespace selvage::detail {
 
@@ -89,11 +91,16 @@ struct BlockCopy {
   Grouping grouping : 2;
 
   KOKKOS_FUNCTION Box<4> box() const { return {{}, extents}; }
-  bool is_listed() const { return to_listed || from_listed; }
+  KOKKOS_FUNCTION bool is_listed() const { return to_listed || from_listed; }
   double weight() const { return mirrored ? 0.5 : 0.3; }
 };
 
-/// The tag of a launch in which some blocks do arithmetic: a group of blocks.
+inline bool are_plain_copies(std::span<BlockCopy const> blocks) {
+  return std::ranges::all_of(blocks,
+                             [](BlockCopy const& block) { return block.action.op == Op::copy; });
+}
+
+/// A host's tag for a launch in which some blocks do arithmetic: a group of blocks.
 struct BlockGroup {
   int first;
   int count;

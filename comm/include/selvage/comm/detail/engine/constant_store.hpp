@@ -1,6 +1,6 @@
 #pragma once
 
-#include <selvage/comm/detail/engine/arithmetic_kernel.hpp>
+#include <selvage/comm/detail/engine/scalar_ops.hpp>
 #include <selvage/core/arenas.hpp>
 #include <selvage/core/copy.hpp>
 #include <selvage/core/detail/allocation.hpp>

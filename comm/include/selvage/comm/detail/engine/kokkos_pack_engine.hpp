@@ -85,7 +85,6 @@ class KokkosPackEngine final : public PackEngine {
   void pack(Fields fields, MessagePlace const* places) override {
     for (auto const& sweep : tables_.sweeps) sweep.run(exec_, fields, {}, *constants_);
     tables_.pack.run(exec_, fields, {outbox_.for_kernel(exec_), places}, *constants_);
-    outbox_.stage_out(exec_);
   }
 
   void copy_local(Fields fields, MessagePlace const* outgoing) override {
@@ -93,16 +92,27 @@ class KokkosPackEngine final : public PackEngine {
   }
 
   void unpack(Fields fields, MessagePlace const* places) override {
-    inbox_.stage_in(exec_);
     tables_.unpack.run(exec_, fields, {inbox_.for_kernel(exec_), places}, *constants_);
   }
 
   std::optional<StreamRef> stream() const override { return stream_of(&exec_); }
 
+  void stage_out(std::int64_t offset, std::span<std::byte> to) override {
+    outbox_.stage_out(exec_, offset, to);
+  }
+
+  void stage_in(std::int64_t offset, std::span<std::byte const> from) override {
+    inbox_.stage_in(exec_, offset, from);
+  }
+
+  std::shared_ptr<void> pin(std::span<std::byte> memory) override {
+    return Native<Exec>::pin(exec_, memory);
+  }
+
   void pack_into(void const* erased, Fields fields, std::byte* buffer, Location where) override {
     Exec const& exec = instance(erased);
     Constants const none{};  // they are applied on arrival
-    if (where == Location::device || host_reaches_device)
+    if (where == Location::device || can_reach<Exec, Kokkos::HostSpace>)
       return tables_.pack.run(exec, fields, {buffer}, none);
     Allocation const packed(exec, device_arena(exec), "selvage::Packer::outbox",
                             tables_.outbox_bytes);
@@ -115,7 +125,7 @@ class KokkosPackEngine final : public PackEngine {
     Exec const& exec = instance(erased);
     Constants const& constants = store_.for_kernels(exec);
     tables_.local.run(exec, fields, {}, constants);
-    if (where == Location::device || host_reaches_device)
+    if (where == Location::device || can_reach<Exec, Kokkos::HostSpace>)
       return tables_.unpack.run(exec, fields, {const_cast<std::byte*>(buffer)}, constants);
     Allocation const packed(exec, device_arena(exec), "selvage::Packer::inbox",
                             tables_.inbox_bytes);
@@ -140,9 +150,6 @@ class KokkosPackEngine final : public PackEngine {
   }
 
  private:
-  static constexpr bool host_reaches_device =
-      can_reach<Kokkos::HostSpace, typename Exec::memory_space>;
-
   static Exec const& instance(void const* exec) { return *static_cast<Exec const*>(exec); }
 
   void allocate_outbox() {
@@ -161,10 +168,7 @@ class KokkosPackEngine final : public PackEngine {
 
 template <class Exec>
 EngineFactory const& engine_factory_for() {
-  static EngineFactory const factory{Exec::name(),
-                                     is_blocking<Exec>,
-                                     can_reach<Kokkos::HostSpace, typename Exec::memory_space>,
-                                     reaches<Exec>,
+  static EngineFactory const factory{Exec::name(), is_blocking<Exec>, reaches<Exec>,
                                      KokkosPackEngine<Exec>::stream_of,
                                      KokkosPackEngine<Exec>::make};
   return factory;

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <selvage/comm/detail/engine/arithmetic_kernel.hpp>
+#include <selvage/comm/detail/engine/addresses.hpp>
 #include <selvage/comm/detail/engine/block_tables.hpp>
+#include <selvage/comm/detail/engine/scalar_ops.hpp>
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/core/detail/stream_ref.hpp>
 #include <selvage/core/device_info.hpp>
@@ -42,7 +43,13 @@ class PackEngine {
   /// That of this exchange, unless its work has ended when a call returns.
   virtual std::optional<StreamRef> stream() const = 0;
 
-  /// The same with a buffer of the user's.
+  // Copies between the buffers as kernels see them and any host memory, in order with those calls.
+  virtual void stage_out(std::int64_t offset, std::span<std::byte> to) = 0;
+  virtual void stage_in(std::int64_t offset, std::span<std::byte const> from) = 0;
+  /// Speeds up such copies for as long as the result lives.
+  virtual std::shared_ptr<void> pin(std::span<std::byte> memory) = 0;
+
+  /// The stages with a buffer of the user's.
   virtual void pack_into(void const* exec, Fields fields, std::byte* buffer, Location where) = 0;
   virtual void unpack_from(void const* exec, Fields fields, std::byte const* buffer,
                            Location where) = 0;
@@ -62,7 +69,6 @@ class PackEngine {
 struct EngineFactory {
   char const* name;
   bool on_host;  ///< its work has ended when a launch returns, and may be on any host memory
-  bool host_reaches_memory;
   bool (*reaches)(SpaceInfo const& space);
   std::optional<StreamRef> (*stream_of)(void const* exec);  ///< as `PackEngine::stream`
   std::unique_ptr<PackEngine> (*make_engine)(void const* exec, BlockTables&& tables);

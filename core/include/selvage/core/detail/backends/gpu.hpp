@@ -64,12 +64,15 @@ struct Native<Gpu> : Portable<Gpu> {
     std::shared_ptr<std::remove_pointer_t<SELVAGE_DETAIL_GPU(GraphExec_t)>> graph_;
   };
 
+  static std::uint64_t scratch_digest(Gpu const& exec);
+
   static DeviceInfo info(Gpu const& exec);
   static int count_devices();
   static void select_device(int id);
 
   static void* allocate_plain(std::size_t bytes);
   static void free_plain(void* block, std::size_t bytes);
+  static std::shared_ptr<void> pin(Gpu const& exec, std::span<std::byte> memory);
   static void* allocate_detached(std::size_t bytes);
   static void free_detached(void* block, std::size_t bytes) { free_plain(block, bytes); }
 

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace selvage::detail {
@@ -75,6 +76,9 @@ struct Portable {
   /// A backend that can capture launches has a class here, with `launch(exec)`.
   using Recording = void;
 
+  /// Changes when Kokkos moves the scratch memory that an instance's recorded launches point into.
+  static std::uint64_t scratch_digest(Exec const& /*exec*/) { return 0; }
+
   static DeviceInfo info(Exec const& exec) {
     if constexpr (runs_on_host<Exec>) {
       return host_info(exec.concurrency());
@@ -93,6 +97,12 @@ struct Portable {
   }
   static void free_plain(void* block, std::size_t bytes) {
     typename Exec::memory_space().deallocate("selvage::Arena::block", block, bytes);
+  }
+
+  /// Makes copies to and from some host memory asynchronous for as long as the result lives, if it
+  /// can. They are right either way.
+  static std::shared_ptr<void> pin(Exec const& /*exec*/, std::span<std::byte> /*memory*/) {
+    return nullptr;
   }
 
   /// Managed memory that starts out attached to the host.

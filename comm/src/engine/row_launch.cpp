@@ -1,4 +1,4 @@
-#include <selvage/comm/detail/engine/launch_list.hpp>
+#include <selvage/comm/detail/engine/row_launch.hpp>
 #include <selvage/core/error.hpp>
 
 namespace selvage::detail {
@@ -24,9 +24,6 @@ float cost_as_one_point(BlockCopy const& block) {
 
 std::vector<BlockGroup> groups_of(std::span<BlockCopy const> blocks) {
   std::vector<BlockGroup> groups;
-  if (std::ranges::all_of(blocks,
-                          [](BlockCopy const& block) { return block.action.op == Op::copy; }))
-    return groups;
   if (!std::in_range<int>(blocks.size()))
     fail("selvage: an exchange of ", blocks.size(), " blocks; the limit is 2^31 - 1");
   groups.reserve(blocks.size() - std::ranges::count_if(blocks, continues_group));
@@ -41,19 +38,6 @@ std::vector<BlockGroup> groups_of(std::span<BlockCopy const> blocks) {
     groups.back().cost += is_uncut ? cost_as_one_point(block) : cost_of_a_point;
   }
   return groups;
-}
-
-void set_addresses(Addresses& addresses, std::span<FieldRef const> fields,
-                   MessageAddresses messages, int const* indices) {
-  addresses.messages = messages;
-  addresses.indices = indices;
-  addresses.tables = 0;
-  for (std::size_t f = 0; f < std::min<std::size_t>(fields.size(), fields_per_launch); ++f) {
-    auto const* const table = FieldAccess::info(fields[f])->addresses.get();
-    addresses.fields[f] =
-        table != nullptr ? static_cast<void const*>(table->get()) : FieldAccess::data(fields[f]);
-    if (table != nullptr) addresses.tables |= 1U << f;
-  }
 }
 
 }  // namespace selvage::detail

@@ -1,0 +1,124 @@
+#pragma once
+
+// How a device's lanes go through a block. A lane loads a *batch* of points before it stores any,
+// so that it waits for memory once a batch. The points are evenly spaced along the block's longest
+// level, so neighbouring lanes have neighbouring points, and one address finds them all.
+
+#include <selvage/comm/detail/engine/block_copy.hpp>
+#include <selvage/core/detail/lane_table.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace selvage::detail {
+
+/// The most points in a batch, for the commonest blocks and for those that take more registers.
+inline constexpr int long_batch = 4;
+inline constexpr int short_batch = 2;
+
+/// The same for a plain copy with no list, whose lanes hold up to 32 bytes. A mirrored one has
+/// half.
+KOKKOS_FUNCTION constexpr int batch_of_words(std::size_t word_bytes) {
+  return word_bytes > 8 ? short_batch : long_batch;
+}
+
+struct PointBatch {
+  Point<4> first;
+  int level;
+  int spacing;
+  int room;  ///< from the first point to the level's end
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has(int m) const { return m * spacing < room; }
+};
+
+/// A device's tag: a group of blocks, of which it holds the first. A plain copy's points are the
+/// widest words that are aligned throughout, if its fields are.
+struct alignas(16) BatchedBlock {
+  BlockCopy block;
+  int batches;
+  int spacing;
+  /// Dividing by the extent of a level is `n * multiplier >> shift`, in a sixth of the time.
+  std::uint32_t multipliers[3];
+  std::uint8_t shifts[3];
+  std::uint8_t level : 2;
+  bool any_is_listed : 1;
+  int first_later;  ///< where the group's other blocks are
+  int later;
+
+  KOKKOS_FUNCTION std::int64_t size() const { return batches; }
+
+  KOKKOS_FORCEINLINE_FUNCTION PointBatch batch(int number) const {
+    PointBatch found{{}, level, spacing, 0};
+    for (int l = 0; l < 4; ++l) {
+      int const outer =
+          l == 3 ? 0
+                 : static_cast<int>(std::uint64_t{static_cast<unsigned>(number)} * multipliers[l] >>
+                                    shifts[l]);
+      int const extent = block.extents[l];
+      found.first[l] = number - outer * (l == found.level ? spacing : extent);
+      found.room = l == found.level ? extent - found.first[l] : found.room;
+      number = outer;
+    }
+    return found;
+  }
+};
+
+/// A batch is several points already, and neighbouring blocks that end together share their
+/// cache lines.
+template <>
+inline constexpr int most_cells_per_lane<BatchedBlock> = 1;
+
+struct BatchedBlocks {
+  std::vector<BatchedBlock> groups;
+  std::vector<BlockCopy> later;
+};
+
+/// For a device that runs `threads` at once. Batches are no longer than it takes to keep them busy.
+BatchedBlocks batch_blocks(std::span<BlockCopy const> blocks, int threads);
+
+/// Where a batch's points are at one end of a block, whose rows have `1 << shift` bytes a point.
+template <bool MayBeListed>
+class BatchEnd {
+ public:
+  /// `list` is null for an end that has none.
+  KOKKOS_FORCEINLINE_FUNCTION BatchEnd(PointBatch const& batch, std::byte* start, int shift,
+                                       int const (&strides)[3], int const* list)
+      : first_(start + (batch.first[0] << shift) + std::int64_t{batch.first[2]} * strides[1] +
+               std::int64_t{batch.first[3]} * strides[2]),
+        stride_(1 << shift),
+        spacing_(batch.spacing) {
+    // Indexing by the level would put the whole tag on a GPU thread's stack.
+    for (int l = 1; l < 4; ++l) {
+      int const stride = strides[l - 1];
+      stride_ = l == batch.level ? stride : stride_;
+    }
+    int row = batch.first[1];
+    if (MayBeListed && list != nullptr) {
+      if (batch.level == 1) list_ = list + row;
+      row = batch.level == 1 ? 0 : list[row];
+    }
+    first_ += std::int64_t{row} * strides[0];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::byte* operator[](int m) const {
+    int const steps = MayBeListed && list_ != nullptr ? list_[m * spacing_] : m * spacing_;
+    return first_ + std::int64_t{steps} * stride_;
+  }
+
+  /// They tell how all its points are aligned.
+  KOKKOS_FORCEINLINE_FUNCTION unsigned low_bits() const {
+    return static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(first_));
+  }
+
+ private:
+  std::byte* first_;
+  int stride_;
+  int spacing_;
+  int const* list_ = nullptr;
+};
+
+}  // namespace selvage::detail
