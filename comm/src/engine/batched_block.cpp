@@ -37,11 +37,12 @@ BlockCopy in_widest_words(BlockCopy block) {
 
 int longest_batch_of(BatchedBlock const& tag) {
   BlockCopy const& block = tag.block;
-  if (tag.any_is_listed) return short_batch;
+  std::size_t const bytes = std::size_t{1} << block.to_shift;
   if (block.action.op == Op::copy)
-    return batch_of_words(1U << block.to_shift) / (block.mirrored ? 2 : 1);
+    return tag.any_is_listed ? short_batch : batch_of_words(bytes) / (block.mirrored ? 2 : 1);
   Scalars const scalars = without_conversion(block.action.scalars);
-  return scalars == Scalars::f32 || scalars == Scalars::f64 ? long_batch : short_batch;
+  bool const is_real = scalars == Scalars::f32 || scalars == Scalars::f64;
+  return is_real && !tag.any_is_listed ? long_batch : batch_of_scalars(bytes);
 }
 
 /// Leaves the points from `begin` to `end` along a level.

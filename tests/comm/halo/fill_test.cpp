@@ -159,7 +159,11 @@ TEST(Fill, PlansInLessMemoryThanItsGhostsTake) {
   Field<double, 3> const u(DefaultExec{}, "u", layout, world().rank(), {.ghosts = 2});
   ExchangeCost const cost =
       Halo(world(), layout, {.ghosts = 2}).prepare(DefaultExec{}, Operation::fill, u);
-  EXPECT_THAT(world().sum(cost.memory), testing::AllOf(testing::Gt(0), testing::Lt(8 * 1'998'848)));
+  // A device that receives by MPI also counts the spare room of its inbox.
+  std::int64_t const spare = detail::runs_on_host<DefaultExec> || world().size() == 1 ? 0 : 8 << 20;
+  EXPECT_THAT(world().sum(cost.memory),
+              testing::AllOf(testing::Gt(0),
+                             testing::Lt(std::int64_t{8} * 1'998'848 + spare * world().size())));
 }
 
 }  // namespace

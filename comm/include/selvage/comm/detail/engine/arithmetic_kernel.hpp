@@ -36,7 +36,7 @@ struct ArithmeticKernel {
   /// The destinations stay in registers while they take their terms.
   template <class T, bool MayBeListed>
   KOKKOS_FORCEINLINE_FUNCTION void combine(BatchedBlock const& tag, PointBatch const& batch) const {
-    constexpr int most = MayBeListed ? short_batch : long_batch;
+    constexpr int most = MayBeListed ? batch_of_scalars(sizeof(T)) : long_batch;
     BlockCopy const& first = tag.block;
     BatchEnd<MayBeListed> const to(batch, addresses.to(first), first.to_shift, first.to_strides,
                                    addresses.to_list(first));

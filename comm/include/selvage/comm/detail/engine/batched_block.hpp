@@ -26,6 +26,11 @@ KOKKOS_FUNCTION constexpr int batch_of_words(std::size_t word_bytes) {
   return word_bytes > 8 ? short_batch : long_batch;
 }
 
+/// The same for arithmetic, but for reals with no list. More would spill a GPU's registers.
+KOKKOS_FUNCTION constexpr int batch_of_scalars(std::size_t scalar_bytes) {
+  return scalar_bytes > 8 ? 1 : short_batch;
+}
+
 struct PointBatch {
   Point<4> first;
   int level;
