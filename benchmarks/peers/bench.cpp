@@ -82,8 +82,9 @@ void Bench::run(Case const& work) {
     figures["peers"][name] = peers[p];
     if (peers.size() == 1) continue;
     speedups_[detail::concatenate(kind, " against ", name)].push_back(peers[p] / seconds[0]);
-    if (work.variant.task && name == "AMReX")
-      speedups_[kind + " against AMReX, " + work.variant.name].push_back(peers[p] / seconds.back());
+    if (work.variant.task)
+      speedups_[detail::concatenate(kind, " against ", name, ", ", work.variant.name)].push_back(
+          peers[p] / seconds.back());
   }
   emit(work.name, figures,
        table_row({work.name, tool::as_duration(seconds[0]),

@@ -8,36 +8,33 @@
 namespace selvage::bench {
 namespace device_exchanges {
 
-struct GhostTag {
-  BoxView<double, 3> ghosts;
-  BoxView<double, 3> cells;
-  Box<3> region;  ///< of the ghosts
-  Point<3> to_cell;
-
-  KOKKOS_FUNCTION Box<3> box() const { return region; }
-};
+using Tag = PairTag<double, 3>;
 
 struct CopyGhost {
-  KOKKOS_FUNCTION void operator()(Point<3> const& ghost, GhostTag const& t) const {
-    for (int c = 0; c < t.cells.components(); ++c)
-      t.ghosts(ghost, c) = t.cells(ghost + t.to_cell, c);
+  KOKKOS_FUNCTION void operator()(Point<3> const& ghost, Tag const& t) const {
+    for (int c = 0; c < t.to.components(); ++c) t.to(ghost, c) = t.from(ghost + t.offset, c);
   }
 };
 
 /// With atomics, as AMReX does it, so the order of a sum varies.
 struct AddGhost {
-  KOKKOS_FUNCTION void operator()(Point<3> const& ghost, GhostTag const& t) const {
-    for (int c = 0; c < t.cells.components(); ++c)
-      Kokkos::atomic_add(&t.cells(ghost + t.to_cell, c), t.ghosts(ghost, c));
+  KOKKOS_FUNCTION void operator()(Point<3> const& cell, Tag const& t) const {
+    for (int c = 0; c < t.to.components(); ++c)
+      Kokkos::atomic_add(&t.to(cell, c), t.from(cell + t.offset, c));
   }
 };
 
-std::vector<GhostTag> tags_of(Pattern<3> const& pattern, DeviceField const& field) {
+std::vector<Tag> tags_of(Pattern<3> const& pattern, Operation operation, DeviceField const& field) {
   Layout<3> const& layout = pattern.source_layout();
-  std::vector<GhostTag> tags;
-  for (RegionCopy<3> const& copy : pattern.local())
+  std::vector<Tag> tags;
+  for (RegionCopy<3> copy : pattern.local()) {
+    if (operation == Operation::sum) {
+      std::swap(copy.source, copy.destination);
+      std::swap(copy.source_region, copy.destination_region);
+    }
     tags.push_back({field[layout.slot(copy.destination)], field[layout.slot(copy.source)],
                     copy.destination_region, copy.source_region.lo - copy.destination_region.lo});
+  }
   return tags;
 }
 
@@ -116,13 +113,13 @@ void compare(Bench& bench, std::string const& boxes, Layout<3> const& layout, in
   DeviceExec const exec;
   DeviceField const field(exec, "field", layout, comm.rank(), {ghosts, components});
   Halo const halo(comm, layout, {.ghosts = ghosts});
-  SearchLaunch const search(exec, tags_of(halo.pattern(), field));
   [[maybe_unused]] auto const amrex = amrex_on(field, layout);
   Task const limit = copy_contiguously(halo.pattern(), components);
   Task const sectors = touch_sectors(halo.pattern(), field);
 
   for (Operation const operation : {Operation::fill, Operation::sum}) {
     bool const fills = operation == Operation::fill;
+    SearchLaunch const search(exec, tags_of(halo.pattern(), operation, field));
     Task const exchange = [&] { halo.start(exec, operation, field).finish(); };
     Case work{.name = detail::concatenate(fills ? "fill " : "sum ", boxes, " g", ghosts, " c",
                                           components),

@@ -21,6 +21,11 @@ inline void on_every_route(std::function<void(Communicator const&)> const& check
   }
 }
 
+/// A periodic line, with so many cells on each rank.
+inline Layout<1> ring_of(int cells) {
+  return split(Box<1>{{0}, {cells * world().size()}}, world().size(), periodic);
+}
+
 /// All of a line of cells, on one rank.
 inline Layout<1> line_on(int rank, int cells) {
   Box<1> const line{{0}, {cells}};

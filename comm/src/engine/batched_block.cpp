@@ -12,10 +12,6 @@ namespace {
 /// Lanes count in ints, with room to step past the end.
 constexpr double most_points = 1 << 30;
 
-double points_in(BlockCopy const& block) {
-  return 1.0 * block.extents[0] * block.extents[1] * block.extents[2] * block.extents[3];
-}
-
 int longest_level(BlockCopy const& block) {
   int level = 0;
   for (int l = 1; l < 4; ++l)
@@ -62,10 +58,10 @@ void narrow(BlockCopy& block, int level, int begin, int end) {
 
 void append_group(BatchedBlocks& all, std::span<BlockCopy const> group, int wanted_batch) {
   BlockCopy const first = in_widest_words(group.front());
-  if (points_in(first) == 0) return;
+  if (first.points() == 0) return;
   int const level = longest_level(first);
   int const length = first.extents[level];
-  if (points_in(first) > most_points) {
+  if (first.points() > most_points) {
     for (auto const& [begin, end] : {std::pair{0, length / 2}, {length / 2, length}}) {
       std::vector<BlockCopy> half(group.begin(), group.end());
       half.front() = first;
@@ -83,7 +79,7 @@ void append_group(BatchedBlocks& all, std::span<BlockCopy const> group, int want
   tag.any_is_listed = std::ranges::any_of(group, &BlockCopy::is_listed);
   int const batch = std::min(wanted_batch, longest_batch_of(tag));
   tag.spacing = (length + batch - 1) / batch;
-  tag.batches = static_cast<int>(points_in(first)) / length * tag.spacing;
+  tag.batches = static_cast<int>(first.points()) / length * tag.spacing;
   for (int l = 0; l < 3; ++l) {
     // Rounded up, which is exact for every dividend below 2^31.
     auto const divisor = static_cast<std::uint32_t>(l == level ? tag.spacing : first.extents[l]);
@@ -99,18 +95,15 @@ void append_group(BatchedBlocks& all, std::span<BlockCopy const> group, int want
 }  // namespace
 
 BatchedBlocks batch_blocks(std::span<BlockCopy const> blocks, int threads) {
-  auto const begins_group = [](BlockCopy const& block) {
-    return block.grouping != Grouping::continues;
-  };
   double points = 0;
   for (BlockCopy const& block : blocks)
-    if (begins_group(block)) points += points_in(in_widest_words(block));
+    if (block.begins_group()) points += in_widest_words(block).points();
   auto const wanted_batch = static_cast<int>(std::clamp<double>(points / threads, 1, long_batch));
 
   BatchedBlocks all;
-  all.groups.reserve(std::ranges::count_if(blocks, begins_group));
+  all.groups.reserve(std::ranges::count_if(blocks, &BlockCopy::begins_group));
   for (auto first = blocks.begin(); first != blocks.end();) {
-    auto const last = std::find_if(first + 1, blocks.end(), begins_group);
+    auto const last = std::ranges::find_if(first + 1, blocks.end(), &BlockCopy::begins_group);
     append_group(all, {first, last}, wanted_batch);
     first = last;
   }

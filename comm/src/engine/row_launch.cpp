@@ -8,8 +8,6 @@ namespace {
 constexpr float cost_of_a_point = 0.5F;
 constexpr double points_for_a_row = 8;
 
-bool continues_group(BlockCopy const& block) { return block.grouping == Grouping::continues; }
-
 /// An uncut group is launched as a single row of a single point, whose cost stands for all of it.
 float cost_as_one_point(BlockCopy const& block) {
   constexpr double cost_of_a_block = 4;
@@ -26,11 +24,11 @@ std::vector<BlockGroup> groups_of(std::span<BlockCopy const> blocks) {
   std::vector<BlockGroup> groups;
   if (!std::in_range<int>(blocks.size()))
     fail("selvage: an exchange of ", blocks.size(), " blocks; the limit is 2^31 - 1");
-  groups.reserve(blocks.size() - std::ranges::count_if(blocks, continues_group));
+  groups.reserve(std::ranges::count_if(blocks, &BlockCopy::begins_group));
   bool is_uncut = false;
   for (int b = 0; b < std::ssize(blocks); ++b) {
     BlockCopy const& block = blocks[b];
-    if (!continues_group(block)) {
+    if (block.begins_group()) {
       is_uncut = block.grouping == Grouping::begins_uncut;
       groups.push_back({b, 0, is_uncut ? Point<4>{1, 1, 1, 1} : block.extents, 0});
     }

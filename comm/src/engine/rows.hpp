@@ -28,8 +28,8 @@ struct Ends {
            offset_of(corner, block.to_shift, block.to_strides, block.to_listed)),
         from(addresses.from(block) +
              offset_of(corner, block.from_shift, block.from_strides, block.from_listed)),
-        to_list(block.to_listed ? addresses.indices + block.to_list + corner[1] : nullptr),
-        from_list(block.from_listed ? addresses.indices + block.from_list + corner[1] : nullptr) {}
+        to_list(block.to_listed ? addresses.to_list(block) + corner[1] : nullptr),
+        from_list(block.from_listed ? addresses.from_list(block) + corner[1] : nullptr) {}
 
   KOKKOS_FORCEINLINE_FUNCTION RowPair row(BlockCopy const& block, int j, int k, int l) const {
     return {
@@ -84,8 +84,7 @@ void for_each_row(RowPair corner, BlockCopy const& block, Point<4> const& extent
 
 inline RowPair corner_of(Addresses const& addresses, BlockCopy const& block, Box<4> const& part) {
   if ((part.lo[0] | part.lo[1] | part.lo[2] | part.lo[3]) == 0)
-    return {addresses.of(block.to_field, block.to_slot) + block.to,
-            addresses.of(block.from_field, block.from_slot) + block.from};
+    return {addresses.to(block), addresses.from(block)};
   Ends const ends(addresses, block, part.lo);
   return {ends.to, ends.from};
 }

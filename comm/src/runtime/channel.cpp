@@ -17,8 +17,9 @@ Channel::Channel(Terms const& terms, std::unique_ptr<PackEngine> engine)
   engine_->allocate_buffers(terms.buffers == BufferKind::direct, end_of(sends_.parcels()),
                             terms.connection->guard_bytes(receives_.parcels(), terms.buffers));
   if (sends_.parcels().empty() && receives_.parcels().empty()) return;
-  transport_ = terms.connection->make_transport(
-      {sends_.parcels(), receives_.parcels(), this, terms.buffers, terms.program.description});
+  transport_ =
+      terms.connection->make_transport({sends_.parcels(), receives_.parcels(), engine_.get(),
+                                        terms.buffers, terms.program.description});
 }
 
 void Channel::start(Turn turn, void const* exec, ExchangeArguments const& arguments) {
@@ -39,7 +40,7 @@ void Channel::start(Turn turn, void const* exec, ExchangeArguments const& argume
   try {
     auto const region = enter(Phase::pack);
     if (transport_) transport_->claim();
-    outgoing = places_of(sends_, outbox());
+    outgoing = places_of(sends_, engine_->outbox());
     engine_->pack(fields, outgoing);
     if (transport_) transport_->start(turn, engine_->stream());
   } catch (...) {
@@ -75,7 +76,7 @@ void Channel::finish() {
       transport_->wait();
     }
     auto const region = enter(Phase::unpack);
-    engine_->unpack(fields_, places_of(receives_, inbox()));
+    engine_->unpack(fields_, places_of(receives_, engine_->inbox()));
     if (stream_to_fence_) stream_to_fence_->fence();
   } catch (...) {
     end_and_rethrow();

@@ -14,7 +14,7 @@ namespace selvage::detail {
 
 /// Takes one exchange at a time through pack, transport and unpack. After any step throws it is
 /// ready for another.
-class Channel final : ParcelBuffers {
+class Channel {
  public:
   /// What the channels of one plan share.
   struct Terms {
@@ -35,18 +35,6 @@ class Channel final : ParcelBuffers {
   void be_awaited_on(ExecRef exec);
 
  private:
-  std::byte* outbox() const override { return engine_->outbox(); }
-  std::byte* inbox() const override { return engine_->inbox(); }
-  std::int64_t outbox_memory() const override { return engine_->outbox_memory(); }
-  std::shared_ptr<void> give_up_outbox() override { return engine_->give_up_outbox(); }
-  void stage_out(std::int64_t offset, std::span<std::byte> to) override {
-    engine_->stage_out(offset, to);
-  }
-  void stage_in(std::int64_t offset, std::span<std::byte const> from) override {
-    engine_->stage_in(offset, from);
-  }
-  std::shared_ptr<void> pin(std::span<std::byte> memory) override { return engine_->pin(memory); }
-
   void update_constants(ExchangeArguments const& arguments, std::uint64_t digest);
   MessagePlace const* places_of(ParcelList& list, std::byte const* buffer) const;
   /// For a handler: ends the exchange, and names its fields in an Error.

@@ -36,20 +36,18 @@ double from_ordered_key(std::int64_t key) {
 
 }  // namespace
 
-CommunicatorState::CommunicatorState(MPI_Comm own) : duplicate(own), to_retire{{own, 0}} {
-  watch_for_strays(own);
-}
+CommunicatorState::CommunicatorState(MPI_Comm own) : to_retire{{own, 0}} { watch_for_strays(own); }
 
 CommunicatorState::~CommunicatorState() {
-  if (duplicate == MPI_COMM_NULL || !mpi_is_running()) return;
+  if (duplicate().comm == MPI_COMM_NULL || !mpi_is_running()) return;
   int size = 0;
-  MPI_Comm_size(duplicate, &size);
+  MPI_Comm_size(duplicate().comm, &size);
   size == 1 ? close() : retire(to_retire);
 }
 
 void CommunicatorState::close() noexcept {
   mailboxes.reset();
-  free_duplicate(duplicate);
+  free_duplicate(duplicate().comm);
 }
 
 CommunicatorState& state_of(Communicator const& comm) { return *comm.state_; }
@@ -92,12 +90,12 @@ Communicator::Communicator(MPI_Comm ranks) {
     detail::fail("selvage: out of memory on rank ", least.first_short);
   }
   state_->tags.next = static_cast<int>(-least.minus_first_tag);
-  state_->to_retire.front().number = -least.minus_number;
+  state_->duplicate().number = -least.minus_number;
 }
 
 MPI_Comm Communicator::native() const {
   detail::require_mpi("selvage::Communicator");
-  return state_->duplicate;
+  return state_->duplicate().comm;
 }
 
 Communicator Communicator::world() {
@@ -109,8 +107,8 @@ Communicator Communicator::world() {
     shared = new Communicator(MPI_COMM_WORLD);
     detail::at_mpi_finalize([] {
       detail::CommunicatorState& state = *shared->state_;
-      detail::discard_strays_until_all_end(state.duplicate);
-      detail::free_retired(state.duplicate);
+      detail::discard_strays_until_all_end(state.duplicate().comm);
+      detail::free_retired(state.duplicate().comm);
       state.close();
     });
   });

@@ -23,8 +23,9 @@ struct CommunicatorState {
   /// Collective.
   void close() noexcept;
 
-  MPI_Comm duplicate;
-  std::list<Duplicate> to_retire;
+  Duplicate& duplicate() { return to_retire.front(); }
+
+  std::list<Duplicate> to_retire;  ///< of one
   MessageTag::Ledger tags;
   /// Set with the first connection that wants them, and null for a rank that shares no memory.
   std::optional<std::shared_ptr<Mailboxes>> mailboxes;

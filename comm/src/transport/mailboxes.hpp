@@ -40,9 +40,8 @@ namespace selvage::detail {
 ///    are then in its own cache, which halves the traffic between the two cores.
 /// 3. The note that `next` names is blank before the one that names it is sent. A note is reused
 ///    only after it is marked, by when its receiver has read its `next`.
-/// 4. Every note that is sent and seen is marked once: by `release`, by `release_copied`, or at
-/// once
-///    if nobody is at its address or waiting for it any more.
+/// 4. Every note that is sent and seen is marked once: by `release`, by `release_copied`, or
+///    at once if nobody is at its address or waiting for it any more.
 /// 5. A letter that has been sent needs nothing more of its sender, who may even have ended.
 class Mailboxes {
  public:

@@ -65,10 +65,6 @@ bool Reception::advance() {
   return true;
 }
 
-bool Reception::is_in_letter() const {
-  return parcel_.data != route_.buffers->inbox() + parcel_.offset;
-}
-
 void Reception::release_letter_after(std::shared_ptr<Event const> copied) {
   connection_.mailboxes->release_after(letter_, std::move(copied));
   expects_letter_ = false;

@@ -32,7 +32,7 @@ class Reception {
   /// Whether the peer has said that it takes no part in this exchange.
   bool is_refusal() const { return is_refusal_; }
   /// Whether it is to be read from shared memory.
-  bool is_in_letter() const;
+  bool is_in_letter() const { return !parcel_.lies_in(route_.buffers->inbox()); }
   void release_letter_after(std::shared_ptr<Event const> copied);
   /// Stops waiting for whatever has not come.
   void release();

@@ -9,9 +9,7 @@ namespace {
 template <class Copy>
 void for_each_stretch(std::span<Parcel const> parcels, std::byte* buffer, ParcelBuffers& buffers,
                       Mailboxes* mailboxes, Copy const& copy) {
-  auto const is_in_buffer = [&](Parcel const& parcel) {
-    return parcel.data == buffer + parcel.offset;
-  };
+  auto const is_in_buffer = [&](Parcel const& parcel) { return parcel.lies_in(buffer); };
   for (auto first = parcels.begin(); first != parcels.end();) {
     if (auto const last = std::find_if_not(first, parcels.end(), is_in_buffer); last != first) {
       copy(first->offset, std::span(first->data, buffer + end_of({first, last})));

@@ -3,6 +3,7 @@
 // What the runtime asks of whatever moves its bytes.
 
 #include <selvage/comm/communicator.hpp>
+#include <selvage/comm/detail/words/parcel_buffers.hpp>
 #include <selvage/core/detail/stream_ref.hpp>
 
 #include <cstddef>
@@ -36,32 +37,14 @@ struct Parcel {
   std::byte* data = nullptr;
   /// Whether the pieces that have a home travel from there or to there, and so need no copy.
   bool uses_homes = false;
+
+  bool lies_in(std::byte const* buffer) const { return data == buffer + offset; }
 };
 
 /// How far into their buffer these reach. They are in order.
 inline std::int64_t end_of(std::span<Parcel const> parcels) {
   return parcels.empty() ? 0 : parcels.back().offset + parcels.back().bytes;
 }
-
-/// The buffers of a route, for a transport to use.
-class ParcelBuffers {
- public:
-  virtual std::byte* outbox() const = 0;
-  virtual std::byte* inbox() const = 0;
-  /// What the outbox takes, which may be more than its parcels.
-  virtual std::int64_t outbox_memory() const = 0;
-  /// Hands over the outbox, which a late peer has yet to read. The next exchange gets another.
-  virtual std::shared_ptr<void> give_up_outbox() = 0;
-
-  // Staged buffers have a copy that only kernels see. These enqueue a copy of a part of that.
-  virtual void stage_out(std::int64_t offset, std::span<std::byte> to) = 0;
-  virtual void stage_in(std::int64_t offset, std::span<std::byte const> from) = 0;
-  /// Lets those copies use other host memory at full speed, for as long as the result lives.
-  virtual std::shared_ptr<void> pin(std::span<std::byte> memory) = 0;
-
- protected:
-  ~ParcelBuffers() = default;
-};
 
 enum class BufferKind : std::uint8_t {
   host,    ///< kernels reach any host memory

@@ -9,16 +9,12 @@ namespace {
 
 SELVAGE_SUITE_ON_SPACES(DeviceMessages);
 
-Layout<1> ring(int cells) {
-  return split(Box<1>{{0}, {cells * world().size()}}, world().size(), periodic);
-}
-
 /// The host waits for no unpack until all have been enqueued.
 template <class Exec>
 void expect_every_step_to_arrive(Exec const& exec, Communicator const& comm, int ghosts,
                                  Buffers buffers) {
   SCOPED_TRACE(detail::concatenate(ghosts, " ghosts"));
-  Halo const halo(comm, ring(ghosts), {.ghosts = ghosts, .messages = {buffers}});
+  Halo const halo(comm, ring_of(ghosts), {.ghosts = ghosts, .messages = {buffers}});
   constexpr int steps = 6;
   std::vector<Buffer<int, Exec>> fields;
   fields.reserve(steps);
@@ -47,8 +43,8 @@ TEST(DeviceMessages, AreNotOverwrittenBeforeTheDeviceHasCopiedThem) {
   constexpr int cells = 20'000;
   MockDevice const exec = MockDevice::on_new_stream();
   Communicator const comm(MPI_COMM_WORLD);
-  Halo const on_device(comm, ring(cells), {.ghosts = cells, .messages = {Buffers::staged}});
-  Halo const on_host(comm, ring(cells), {.ghosts = cells});
+  Halo const on_device(comm, ring_of(cells), {.ghosts = cells, .messages = {Buffers::staged}});
+  Halo const on_host(comm, ring_of(cells), {.ghosts = cells});
   auto const u = upload(exec, std::vector(3 * std::size_t{cells}, 7));
   std::vector<int> v(3 * std::size_t{cells}, 8);
   on_device.fill(exec, u);
@@ -60,7 +56,7 @@ TEST(DeviceMessages, GoStraightIntoSharedMemory) {
   if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
   Variable const room("SELVAGE_SHARED_MIB", "256");
   constexpr int cells = 20'000;
-  Halo const halo(Communicator(MPI_COMM_WORLD), ring(cells),
+  Halo const halo(Communicator(MPI_COMM_WORLD), ring_of(cells),
                   {.ghosts = cells, .messages = {Buffers::staged}});
   auto const u = upload(MockDevice{}, std::vector<int>(3 * std::size_t{cells}));
   auto& pinned = detail::Native<MockDevice>::pinned;
@@ -75,7 +71,7 @@ TEST(DeviceMessages, GoStraightIntoSharedMemory) {
 TEST(DeviceMessages, LeaveSharedMemoryToHostFieldsWhenTheyAreDirect) {
   Variable const room("SELVAGE_SHARED_MIB", "256");
   Variable const members("SELVAGE_SHARED_RANKS", "1024");
-  Halo const halo(Communicator(MPI_COMM_WORLD), ring(1),
+  Halo const halo(Communicator(MPI_COMM_WORLD), ring_of(1),
                   {.ghosts = 1, .messages = {direct_if_possible()}});
   std::vector data{0, 5, 0};
   EXPECT_EQ(mpi_calls_of([&] { halo.fill(HostExec{}, view_of(data)); }).bytes_sent, 0);

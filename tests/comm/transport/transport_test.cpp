@@ -1,6 +1,7 @@
 #include "support/environment.hpp"
 #include "support/mpi_calls.hpp"
 #include "support/reference.hpp"
+#include "support/routes.hpp"
 
 #include <thread>
 
@@ -10,10 +11,6 @@ namespace selvage::test {
 namespace {
 
 SELVAGE_SUITE_ON_SPACES(Transport);
-
-Layout<1> ring_of(int cells) {
-  return split(Box<1>{{0}, {cells * world().size()}}, world().size(), periodic);
-}
 
 TEST(Transport, SeesEarlierKernelsAndOvertakesNone) {
   MockDevice const exec = MockDevice::on_new_stream();

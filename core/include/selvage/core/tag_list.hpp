@@ -107,8 +107,10 @@ class TagList {
       tables->storage = uploaded.owner;
       return uploaded.tables;
     };
+    detail::WorkOfTag const work = [&](int tag) { return detail::work_of<Order>(tags[tag]); };
+    detail::require_in_range(tags.size(), work);
     tables->table =
-        decltype(Tables::table)::template make<Order>(std::move(tags), threads, upload_and_keep);
+        decltype(Tables::table)::template make<Order>(tags, work, threads, upload_and_keep);
     tables_ = detail::UntilFinalize(std::move(tables));
   }
 

@@ -28,13 +28,13 @@ struct ChunkTable {
   int chunks = 0;
   double cost = 0;
 
-  /// `upload(vectors...)` returns where kernels find each.
+  /// Moves the tags to `upload(vectors...)`, which returns where kernels find each.
   template <class Order, class Upload>
-  static ChunkTable make(std::vector<Tag> tags, int threads, Upload const& upload) {
-    WorkOfTag const work = [&](int tag) { return work_of<Order>(tags[tag]); };
+  static ChunkTable make(std::vector<Tag>& tags, WorkOfTag const& work, int threads,
+                         Upload const& upload) {
     std::vector<Piece<RegionOf<Tag>>> pieces;
     auto [first_pieces, cost] =
-        cut_into_chunks(checked_count(tags.size(), work), work, threads, [&](Cut const& cut) {
+        cut_into_chunks(static_cast<int>(tags.size()), work, threads, [&](Cut const& cut) {
           pieces.push_back(
               {cut.first_tag, cut.whole_tags, part_of<Order>(region_of(tags[cut.first_tag]), cut)});
         });

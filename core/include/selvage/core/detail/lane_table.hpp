@@ -29,12 +29,12 @@ struct LaneTable {
   int threads = 0;
   int group_shift = 0;
 
-  /// `upload(vectors...)` returns where kernels find each.
-  template <class Order, class Upload>
-  static LaneTable make(std::vector<Tag> tags, int resident_threads, Upload const& upload) {
-    WorkOfTag const work = [&](int tag) { return work_of<Order>(tags[tag]); };
-    Lanes lanes = deal_lanes(checked_count(tags.size(), work), work, resident_threads,
-                             most_cells_per_lane<Tag>);
+  /// Moves the tags to `upload(vectors...)`, which returns where kernels find each.
+  template <class /*Order*/, class Upload>
+  static LaneTable make(std::vector<Tag>& tags, WorkOfTag const& work, int resident_threads,
+                        Upload const& upload) {
+    Lanes lanes =
+        deal_lanes(static_cast<int>(tags.size()), work, resident_threads, most_cells_per_lane<Tag>);
     LaneTable table{.threads = static_cast<int>(lanes.groups.size()) << lanes.group_shift,
                     .group_shift = lanes.group_shift};
     std::tie(table.tags, table.groups) = upload(std::move(tags), std::move(lanes.groups));

@@ -27,7 +27,7 @@ struct Work {
 
 using WorkOfTag = std::function<Work(int)>;
 
-/// The number of tags, once it and their weights are known to be in range.
-int checked_count(std::size_t tags, WorkOfTag const& work_of);
+/// Throws unless the number of tags and their weights are.
+void require_in_range(std::size_t tags, WorkOfTag const& work_of);
 
 }  // namespace selvage::detail

@@ -46,7 +46,7 @@ struct alignas(16) BatchedBlock {
   BlockCopy block;
   int batches;
   int spacing;
-  /// Dividing by the extent of a level is `n * multiplier >> shift`, in a sixth of the time.
+  /// Dividing by the extent of a level is `n * multiplier >> shift`, since GPUs have no divider.
   std::uint32_t multipliers[3];
   std::uint8_t shifts[3];
   std::uint8_t level : 2;

@@ -92,6 +92,9 @@ struct BlockCopy {
 
   KOKKOS_FUNCTION Box<4> box() const { return {{}, extents}; }
   KOKKOS_FUNCTION bool is_listed() const { return to_listed || from_listed; }
+  bool begins_group() const { return grouping != Grouping::continues; }
+  /// A double, since four extents may overflow any integer.
+  double points() const { return 1.0 * extents[0] * extents[1] * extents[2] * extents[3]; }
   double weight() const { return mirrored ? 0.5 : 0.3; }
 };
 

@@ -3,6 +3,7 @@
 #include <selvage/comm/detail/engine/addresses.hpp>
 #include <selvage/comm/detail/engine/block_tables.hpp>
 #include <selvage/comm/detail/engine/scalar_ops.hpp>
+#include <selvage/comm/detail/words/parcel_buffers.hpp>
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/core/detail/stream_ref.hpp>
 #include <selvage/core/device_info.hpp>
@@ -17,7 +18,7 @@ namespace selvage::detail {
 
 /// Runs BlockTables on one type of execution space, with buffers for one exchange at a time. It
 /// only enqueues work. An `exec` here points to an instance of that type.
-class PackEngine {
+class PackEngine : public ParcelBuffers {
  public:
   using Fields = std::span<FieldRef const>;
 
@@ -43,23 +44,10 @@ class PackEngine {
   /// That of this exchange, unless its work has ended when a call returns.
   virtual std::optional<StreamRef> stream() const = 0;
 
-  // Copies between the buffers as kernels see them and any host memory, in order with those calls.
-  virtual void stage_out(std::int64_t offset, std::span<std::byte> to) = 0;
-  virtual void stage_in(std::int64_t offset, std::span<std::byte const> from) = 0;
-  /// Speeds up such copies for as long as the result lives.
-  virtual std::shared_ptr<void> pin(std::span<std::byte> memory) = 0;
-
   /// The stages with a buffer of the user's.
   virtual void pack_into(void const* exec, Fields fields, std::byte* buffer, Location where) = 0;
   virtual void unpack_from(void const* exec, Fields fields, std::byte const* buffer,
                            Location where) = 0;
-
-  /// The buffers as MPI sees them.
-  virtual std::byte* outbox() const = 0;
-  virtual std::byte* inbox() const = 0;
-  virtual std::int64_t outbox_memory() const = 0;
-  /// The next exchange begins with a new one.
-  virtual std::shared_ptr<void> give_up_outbox() = 0;
 
   /// The memory that tables and buffers take.
   virtual std::size_t bytes() const = 0;
