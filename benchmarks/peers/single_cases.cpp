@@ -56,7 +56,7 @@ class SingleBox {
     return right;
   }
 
-  std::vector<GhostSource> ghost_sources() const {
+  [[maybe_unused]] std::vector<GhostSource> ghost_sources() const {
     std::vector<GhostSource> sources;
     std::vector<int> found;
     auto const index = [&](Point<3> const& cell, int c) {

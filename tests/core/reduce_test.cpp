@@ -103,13 +103,8 @@ TYPED_TEST(Reduce, IntoAViewDoesNotWait) {
   Activity const activity =
       activity_of([&] { parallel_reduce("sum", exec, tags, AddHeights{}, result); });
   EXPECT_THAT(download(exec, buffer), testing::ElementsAre(7 + 14));
-
   // Kokkos's SYCL backend fences before it reuses the memory in which it passes a closure.
-  Kokkos::View<int, typename TypeParam::memory_space> const count("count");
-  Activity const of_kokkos = activity_of([&] {
-    Kokkos::parallel_reduce(Kokkos::RangePolicy<TypeParam>(exec, 0, 2), CountIterations{}, count);
-  });
-  EXPECT_EQ(activity.instance_fences, of_kokkos.instance_fences);
+  EXPECT_THAT(activity.instance_fences, testing::Each(testing::HasSubstr("USMObject")));
 }
 
 struct CountCells {

@@ -28,8 +28,8 @@ struct Ends {
            offset_of(corner, block.to_shift, block.to_strides, block.to_listed)),
         from(addresses.from(block) +
              offset_of(corner, block.from_shift, block.from_strides, block.from_listed)),
-        to_list(block.to_listed ? addresses.to_list(block) + corner[1] : nullptr),
-        from_list(block.from_listed ? addresses.from_list(block) + corner[1] : nullptr) {}
+        to_list(block.to_listed ? addresses.indices + block.to_list + corner[1] : nullptr),
+        from_list(block.from_listed ? addresses.indices + block.from_list + corner[1] : nullptr) {}
 
   KOKKOS_FORCEINLINE_FUNCTION RowPair row(BlockCopy const& block, int j, int k, int l) const {
     return {

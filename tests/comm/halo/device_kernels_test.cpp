@@ -1,4 +1,4 @@
-// What is particular to a device's copy and arithmetic kernels.
+// What is particular to a device's kernels.
 
 #include "support/reference.hpp"
 

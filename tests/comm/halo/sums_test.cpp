@@ -95,20 +95,30 @@ TEST(Sums, RefuseAFieldThatIsPassedTwiceInAnyGuise) {
       halo.sum(exec, list_of({0, 3}), Kokkos::subview(u, Kokkos::ALL, 2), list_of({1})));
 }
 
+/// A device has machine code of its own for each type, with a factor and without.
 template <class Exec, class T>
-void expect_sum_of_type() {
+void expect_sums_of_type() {
+  SCOPED_TRACE(typeid(T).name());
   auto const layout = split(Box<1>{{0}, {world().size()}}, world().size(), periodic);
+  Halo const halo(world(), layout, {.ghosts = 1});
   auto const data = upload(Exec{}, std::vector<T>{T(1), T(20), T(4)});
-  Halo(world(), layout, {.ghosts = 1}).sum(Exec{}, data);
+  halo.sum(Exec{}, data);
   EXPECT_THAT(download(Exec{}, data), testing::ElementsAre(T(1), T(25), T(4)));
+  if constexpr (!std::is_unsigned_v<T>) {
+    halo.sum(Exec{}, wrap(Exec{}, layout, world().rank(), std::vector{data},
+                          {.ghosts = 1, .factors = {antiperiodic(0)}}));
+    int const from_below = world().rank() == 0 ? -4 : 4;
+    int const from_above = world().rank() == world().size() - 1 ? -1 : 1;
+    EXPECT_EQ(download(Exec{}, data)[1], T(25 + from_below + from_above));
+  }
 }
 
 TYPED_TEST(Sums, KnowEveryScalarType) {
-  [&]<class... T>(std::tuple<T...>*) {
-    (expect_sum_of_type<TypeParam, T>(), ...);
-  }(static_cast<
-      std::tuple<std::int8_t, std::uint16_t, int, std::uint64_t, Kokkos::complex<float>>*>(
-      nullptr));
+  []<class... T>(T...) {
+    (expect_sums_of_type<TypeParam, T>(), ...);
+  }(std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{}, std::uint8_t{}, std::uint16_t{},
+    std::uint32_t{}, std::uint64_t{}, float{}, double{}, Kokkos::complex<float>{},
+    Kokkos::complex<double>{});
 }
 
 TEST(Sums, AndFactorsRefuseTypesThatCannotTakeThem) {

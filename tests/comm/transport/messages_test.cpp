@@ -23,7 +23,9 @@ TEST(Heavy, MessagesAreOneAPeerHoweverManyBoxes) {
   MpiCalls const calls = mpi_calls_of([&] { halo.fill(DefaultExec{}, field); });
   EXPECT_TRUE(field.holds(value));
   EXPECT_EQ(std::ssize(calls.sends_by_peer), world().size() - 1);
-  EXPECT_THAT(calls.sends_by_peer, testing::Each(testing::Pair(testing::_, 1)));
+  bool const header_goes_apart = !detail::runs_on_host<DefaultExec> && halo.buffers().direct;
+  EXPECT_THAT(calls.sends_by_peer,
+              testing::Each(testing::Pair(testing::_, header_goes_apart ? 2 : 1)));
 }
 
 TEST(Messages, KeepTheirTagAndRequestsThroughManyExchanges) {

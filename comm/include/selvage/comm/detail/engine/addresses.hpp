@@ -19,7 +19,7 @@ struct MessagePlace {
 /// Where the messages of one direction are.
 struct MessageAddresses {
   std::byte* buffer = nullptr;
-  MessagePlace const* places = nullptr;  ///< null if all are in the buffer
+  MessagePlace const* places = nullptr;  ///< null if all are in the buffer, as on a device
 };
 
 /// What blocks are relative to.
@@ -31,9 +31,13 @@ struct Addresses {
   std::uint32_t tables;
 
   KOKKOS_FORCEINLINE_FUNCTION std::byte* of(unsigned field, int slot) const {
-    if (slot < 0)
-      return messages.buffer +
-             (messages.places != nullptr ? messages.places[message_slot(slot)].shift : 0);
+    if (slot < 0) {
+      KOKKOS_IF_ON_HOST(({
+        if (messages.places != nullptr)
+          return messages.buffer + messages.places[message_slot(slot)].shift;
+      }))
+      return messages.buffer;
+    }
     if ((tables >> field & 1U) != 0) return static_cast<std::byte* const*>(fields[field])[slot];
     return static_cast<std::byte*>(const_cast<void*>(fields[field]));
   }
@@ -43,14 +47,6 @@ struct Addresses {
   }
   KOKKOS_FORCEINLINE_FUNCTION std::byte* from(BlockCopy const& block) const {
     return of(block.from_field, block.from_slot) + block.from;
-  }
-
-  /// Null for an end that is not listed.
-  KOKKOS_FORCEINLINE_FUNCTION int const* to_list(BlockCopy const& block) const {
-    return block.to_listed ? indices + block.to_list : nullptr;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION int const* from_list(BlockCopy const& block) const {
-    return block.from_listed ? indices + block.from_list : nullptr;
   }
 };
 

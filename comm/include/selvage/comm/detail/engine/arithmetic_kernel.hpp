@@ -38,8 +38,7 @@ struct ArithmeticKernel {
   KOKKOS_FORCEINLINE_FUNCTION void combine(BatchedBlock const& tag, PointBatch const& batch) const {
     constexpr int most = MayBeListed ? batch_of_scalars(sizeof(T)) : long_batch;
     BlockCopy const& first = tag.block;
-    BatchEnd<MayBeListed> const to(batch, addresses.to(first), first.to_shift, first.to_strides,
-                                   addresses.to_list(first));
+    auto const to = BatchEnd<MayBeListed>::to(addresses, first, batch);
     bool const overwrites = first.action.op == Op::assign || first.action.op == Op::set_to_constant;
     T values[most]{};
     for (int m = 0; m < most; ++m)
@@ -55,8 +54,7 @@ struct ArithmeticKernel {
   KOKKOS_FORCEINLINE_FUNCTION void take_terms(BlockCopy const& block, PointBatch const& batch,
                                               T (&values)[Most]) const {
     Action const action = block.action;
-    BatchEnd<MayBeListed> const from(batch, addresses.from(block), block.from_shift,
-                                     block.from_strides, addresses.from_list(block));
+    auto const from = BatchEnd<MayBeListed>::from(addresses, block, batch);
     T terms[Most]{};
     for (int m = 0; m < Most; ++m)
       if (batch.has(m)) terms[m] = read_as<T>(action.scalars, from[m]);

@@ -85,45 +85,4 @@ struct BatchedBlocks {
 /// For a device that runs `threads` at once. Batches are no longer than it takes to keep them busy.
 BatchedBlocks batch_blocks(std::span<BlockCopy const> blocks, int threads);
 
-/// Where a batch's points are at one end of a block, whose rows have `1 << shift` bytes a point.
-template <bool MayBeListed>
-class BatchEnd {
- public:
-  /// `list` is null for an end that has none.
-  KOKKOS_FORCEINLINE_FUNCTION BatchEnd(PointBatch const& batch, std::byte* start, int shift,
-                                       int const (&strides)[3], int const* list)
-      : first_(start + (batch.first[0] << shift) + std::int64_t{batch.first[2]} * strides[1] +
-               std::int64_t{batch.first[3]} * strides[2]),
-        stride_(1 << shift),
-        spacing_(batch.spacing) {
-    // Indexing by the level would put the whole tag on a GPU thread's stack.
-    for (int l = 1; l < 4; ++l) {
-      int const stride = strides[l - 1];
-      stride_ = l == batch.level ? stride : stride_;
-    }
-    int row = batch.first[1];
-    if (MayBeListed && list != nullptr) {
-      if (batch.level == 1) list_ = list + row;
-      row = batch.level == 1 ? 0 : list[row];
-    }
-    first_ += std::int64_t{row} * strides[0];
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION std::byte* operator[](int m) const {
-    int const steps = MayBeListed && list_ != nullptr ? list_[m * spacing_] : m * spacing_;
-    return first_ + std::int64_t{steps} * stride_;
-  }
-
-  /// They tell how all its points are aligned.
-  KOKKOS_FORCEINLINE_FUNCTION unsigned low_bits() const {
-    return static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(first_));
-  }
-
- private:
-  std::byte* first_;
-  int stride_;
-  int spacing_;
-  int const* list_ = nullptr;
-};
-
 }  // namespace selvage::detail

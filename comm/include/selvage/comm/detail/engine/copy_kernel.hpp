@@ -1,7 +1,6 @@
 #pragma once
 
-#include <selvage/comm/detail/engine/addresses.hpp>
-#include <selvage/comm/detail/engine/batched_block.hpp>
+#include <selvage/comm/detail/engine/batch_end.hpp>
 #include <selvage/core/detail/lane_table.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -72,10 +71,8 @@ KOKKOS_FORCEINLINE_FUNCTION void copy_words_in_parts(PointBatch const& batch, En
 template <bool Aligned, bool Listed>
 KOKKOS_FORCEINLINE_FUNCTION void copy_batch(Addresses const& addresses, BlockCopy const& block,
                                             PointBatch const& batch) {
-  BatchEnd<Listed> const to(batch, addresses.to(block), block.to_shift, block.to_strides,
-                            addresses.to_list(block));
-  BatchEnd<Listed> const from(batch, addresses.from(block), block.to_shift, block.from_strides,
-                              addresses.from_list(block));
+  auto const to = BatchEnd<Listed>::to(addresses, block, batch);
+  auto const from = BatchEnd<Listed>::from(addresses, block, batch);
   unsigned const bytes = 1U << block.to_shift;
   if (!Aligned && ((to.low_bits() | from.low_bits()) & (bytes - 1)) != 0)
     return copy_words_in_parts(batch, to, from, block);

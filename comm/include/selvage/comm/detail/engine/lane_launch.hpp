@@ -3,6 +3,7 @@
 #include <selvage/comm/detail/engine/arithmetic_kernel.hpp>
 #include <selvage/comm/detail/engine/copy_kernel.hpp>
 #include <selvage/comm/detail/engine/operands.hpp>
+#include <selvage/comm/detail/engine/sum_kernel.hpp>
 #include <selvage/core/for_each_chunk.hpp>
 
 #include <algorithm>
@@ -18,7 +19,8 @@ class LaneLaunch {
  public:
   LaneLaunch(Exec const& exec, std::vector<BlockCopy>&& blocks)
       : only_unlisted_copies_(are_plain_copies(blocks) &&
-                              std::ranges::none_of(blocks, &BlockCopy::is_listed)) {
+                              std::ranges::none_of(blocks, &BlockCopy::is_listed)),
+        only_plain_sums_(std::ranges::all_of(blocks, SumKernel::takes)) {
     if (blocks.empty()) return;
     auto [groups, later] = batch_blocks(std::exchange(blocks, {}), exec.concurrency());
     groups_.assign(exec, std::move(groups));
@@ -32,6 +34,11 @@ class LaneLaunch {
     if (only_unlisted_copies_ && operands.are_aligned_to(sizeof(WordPair))) {
       CopyKernel kernel;
       operands.enter_in(kernel.addresses);
+      launch_chunks(label, exec, groups_, 1, kernel);
+    } else if (only_plain_sums_) {
+      SumKernel kernel;
+      operands.enter_in(kernel.addresses);
+      kernel.later_blocks = later_.get();
       launch_chunks(label, exec, groups_, 1, kernel);
     } else {
       ArithmeticKernel kernel;
@@ -50,6 +57,7 @@ class LaneLaunch {
   TagList<BatchedBlock, MemorySpace> groups_;
   std::shared_ptr<BlockCopy const> later_;
   bool only_unlisted_copies_;
+  bool only_plain_sums_;
   std::size_t bytes_ = 0;
 };
 
