@@ -44,8 +44,7 @@ struct ArithmeticKernel {
     for (int m = 0; m < most; ++m)
       if (batch.has(m) && !overwrites) values[m] = *reinterpret_cast<T const*>(to[m]);
     for (int b = 0; b <= tag.later; ++b)
-      take_terms<MayBeListed>(b == 0 ? first : later_blocks[tag.first_later + b - 1], batch,
-                              values);
+      take_terms<MayBeListed>(tag.member(b, later_blocks), batch, values);
     for (int m = 0; m < most; ++m)
       if (batch.has(m)) *reinterpret_cast<T*>(to[m]) = values[m];
   }

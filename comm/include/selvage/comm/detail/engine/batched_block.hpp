@@ -56,6 +56,12 @@ struct alignas(16) BatchedBlock {
 
   KOKKOS_FUNCTION std::int64_t size() const { return batches; }
 
+  /// The group's blocks are numbered from 0 to `later`.
+  KOKKOS_FORCEINLINE_FUNCTION BlockCopy const& member(int number,
+                                                      BlockCopy const* later_blocks) const {
+    return number == 0 ? block : later_blocks[first_later + number - 1];
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION PointBatch batch(int number) const {
     PointBatch found{{}, level, spacing, 0};
     for (int l = 0; l < 4; ++l) {

@@ -7,7 +7,9 @@
 #include <selvage/core/for_each_chunk.hpp>
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -17,10 +19,7 @@ namespace selvage::detail {
 template <class Exec>
 class LaneLaunch {
  public:
-  LaneLaunch(Exec const& exec, std::vector<BlockCopy>&& blocks)
-      : only_unlisted_copies_(are_plain_copies(blocks) &&
-                              std::ranges::none_of(blocks, &BlockCopy::is_listed)),
-        only_plain_sums_(std::ranges::all_of(blocks, SumKernel::takes)) {
+  LaneLaunch(Exec const& exec, std::vector<BlockCopy>&& blocks) : kind_(kind_of(blocks)) {
     if (blocks.empty()) return;
     auto [groups, later] = batch_blocks(std::exchange(blocks, {}), exec.concurrency());
     groups_.assign(exec, std::move(groups));
@@ -31,11 +30,11 @@ class LaneLaunch {
   void run(char const* label, Exec const& exec, Operands const& operands,
            Constants const& constants) const {
     if (groups_.empty()) return;
-    if (only_unlisted_copies_ && operands.are_aligned_to(sizeof(WordPair))) {
+    if (kind_ == Kind::unlisted_copies && operands.are_aligned_to(sizeof(WordPair))) {
       CopyKernel kernel;
       operands.enter_in(kernel.addresses);
       launch_chunks(label, exec, groups_, 1, kernel);
-    } else if (only_plain_sums_) {
+    } else if (kind_ == Kind::plain_sums) {
       SumKernel kernel;
       operands.enter_in(kernel.addresses);
       kernel.later_blocks = later_.get();
@@ -54,10 +53,17 @@ class LaneLaunch {
  private:
   using MemorySpace = typename Exec::memory_space;
 
+  enum class Kind : std::uint8_t { unlisted_copies, plain_sums, anything };
+
+  static Kind kind_of(std::span<BlockCopy const> blocks) {
+    if (are_plain_copies(blocks) && std::ranges::none_of(blocks, &BlockCopy::is_listed))
+      return Kind::unlisted_copies;
+    return std::ranges::all_of(blocks, SumKernel::takes) ? Kind::plain_sums : Kind::anything;
+  }
+
   TagList<BatchedBlock, MemorySpace> groups_;
   std::shared_ptr<BlockCopy const> later_;
-  bool only_unlisted_copies_;
-  bool only_plain_sums_;
+  Kind kind_;
   std::size_t bytes_ = 0;
 };
 

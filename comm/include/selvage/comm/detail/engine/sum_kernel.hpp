@@ -68,8 +68,7 @@ struct SumKernel {
 
   KOKKOS_FORCEINLINE_FUNCTION BatchEnd<false> source(BatchedBlock const& tag, int term,
                                                      PointBatch const& batch) const {
-    BlockCopy const& block = term == 0 ? tag.block : later_blocks[tag.first_later + term - 1];
-    return BatchEnd<false>::from(addresses, block, batch);
+    return BatchEnd<false>::from(addresses, tag.member(term, later_blocks), batch);
   }
 };
 
