@@ -33,6 +33,20 @@ bool AmrexRuntime::has_mpi() {
 #endif
 }
 
+bool AmrexRuntime::has_threads() {
+#ifdef AMREX_USE_OMP
+  return true;
+#else
+  return false;
+#endif
+}
+
+void AmrexRuntime::use_threads([[maybe_unused]] int count) {
+#ifdef AMREX_USE_OMP
+  omp_set_num_threads(count);
+#endif
+}
+
 bool AmrexRuntime::is_on_gpu() {
 #ifdef AMREX_USE_GPU
   return true;
@@ -46,11 +60,13 @@ struct AmrexField::State {
   amrex::Periodicity periodicity;
 };
 
-AmrexField::AmrexField(Layout<3> const& layout, int ghosts, int components,
+AmrexField::AmrexField(Layout<3> const& layout, Ghosts<3> const& ghosts, int components,
                        std::optional<std::vector<double*>> const& borrowed)
     : state_(std::make_unique<State>()) {
   amrex::BoxList boxes;
   amrex::Vector<int> owners;
+  boxes.reserve(layout.size());
+  owners.reserve(layout.size());
   for (int id = 0; id < layout.size(); ++id) {
     Box<3> const& box = layout.box(id);
     boxes.push_back({amrex::IntVect(box.lo.coordinates), amrex::IntVect(box.hi.coordinates) - 1});
@@ -62,7 +78,7 @@ AmrexField::AmrexField(Layout<3> const& layout, int ghosts, int components,
 
   amrex::MultiFab& data = state_->data;
   data.define(amrex::BoxArray(std::move(boxes)), amrex::DistributionMapping(std::move(owners)),
-              components, ghosts, amrex::MFInfo().SetAlloc(!borrowed));
+              components, amrex::IntVect(ghosts.low.coordinates), amrex::MFInfo().SetAlloc(!borrowed));
   for (std::size_t slot = 0; borrowed && slot < borrowed->size(); ++slot) {
     int const id = data.IndexArray()[static_cast<amrex::Long>(slot)];
     data.setFab(id,
@@ -78,19 +94,7 @@ void AmrexField::fill_boundary() const { state_->data.FillBoundary(state_->perio
 
 void AmrexField::sum_boundary() const { state_->data.SumBoundary(state_->periodicity); }
 
-std::int64_t AmrexField::plan() const {
-  amrex::MultiFab const& data = state_->data;
-  auto const& plan = data.getFB(data.nGrowVect(), state_->periodicity);
-  std::int64_t cells = 0;
-  for (auto const& tag : *plan.m_LocTags) cells += tag.dbox.numPts();
-  // So that the next call builds it again. AMReX's own flush is private.
-  auto& cache = amrex::FabArrayBase::m_TheFBCache;
-  for (auto const& [key, cached] : cache) delete cached;
-  cache.clear();
-  return cells;
-}
-
-double AmrexField::sum() const {
+double AmrexField::sum_by_par_reduce() const {
   amrex::MultiFab const& data = state_->data;
   auto const arrays = data.const_arrays();
   return amrex::ParReduce(
@@ -99,6 +103,42 @@ double AmrexField::sum() const {
       [=] AMREX_GPU_DEVICE(int b, int i, int j, int k, int c) -> amrex::GpuTuple<double> {
         return {arrays[b](i, j, k, c)};
       });
+}
+
+double AmrexField::sum_by_tiles() const {
+  amrex::MultiFab const& data = state_->data;
+  double total = 0;
+#ifdef AMREX_USE_OMP
+#pragma omp parallel reduction(+ : total)
+#endif
+  for (amrex::MFIter tile(data, true); tile.isValid(); ++tile) {
+    auto const u = data.const_array(tile);
+    double of_tile = 0;
+    amrex::LoopOnCpu(tile.tilebox(), data.nComp(),
+                     [&](int i, int j, int k, int c) { of_tile += u(i, j, k, c); });
+    total += of_tile;
+  }
+  return total;
+}
+
+double AmrexField::sum_by_components() const {
+  double total = 0;
+  for (int c = 0; c < state_->data.nComp(); ++c) total += state_->data.sum(c, true);
+  return total;
+}
+
+void AmrexField::axpy_by_tiles(double a, AmrexField const& x) const {
+  amrex::MultiFab& data = state_->data;
+#ifdef AMREX_USE_OMP
+#pragma omp parallel
+#endif
+  for (amrex::MFIter tile(data, amrex::TilingIfNotGPU()); tile.isValid(); ++tile) {
+    auto const to = data.array(tile);
+    auto const from = x.state_->data.const_array(tile);
+    amrex::ParallelFor(tile.tilebox(), data.nComp(), [=] AMREX_GPU_DEVICE(int i, int j, int k, int c) {
+      to(i, j, k, c) += a * from(i, j, k, c);
+    });
+  }
 }
 
 void AmrexField::saxpy(double a, AmrexField const& x) const {

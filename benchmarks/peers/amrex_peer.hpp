@@ -18,7 +18,9 @@ class AmrexRuntime {
   ~AmrexRuntime();
 
   static bool has_mpi();
+  static bool has_threads();
   static bool is_on_gpu();
+  static void use_threads(int count);
 };
 
 template <class Field>
@@ -32,7 +34,7 @@ std::vector<double*> addresses_of(Field const& field) {
 class AmrexField {
  public:
   /// With `borrowed`, one address a slot or none at all, it allocates nothing.
-  AmrexField(Layout<3> const& layout, int ghosts, int components,
+  AmrexField(Layout<3> const& layout, Ghosts<3> const& ghosts, int components,
              std::optional<std::vector<double*>> const& borrowed = {});
   AmrexField(AmrexField const&) = delete;
   AmrexField& operator=(AmrexField const&) = delete;
@@ -44,17 +46,17 @@ class AmrexField {
   void fill_boundary() const;
   void sum_boundary() const;
 
-  /// Plans a FillBoundary anew, and returns the number of cells that it would copy within this
-  /// rank.
-  std::int64_t plan() const;
+  // The sum over all cells and components.
 
-  /// The sum over all cells and components, by ParReduce.
-  double sum() const;
+  double sum_by_par_reduce() const;
+  double sum_by_tiles() const;
+  double sum_by_components() const;
 
-  /// `*this += a * x`.
+  // `*this += a * x`.
+
   void saxpy(double a, AmrexField const& x) const;
-
-  /// Makes the tags of `*this += a * x`, and returns their launch.
+  void axpy_by_tiles(double a, AmrexField const& x) const;
+  /// Makes the tags, and returns their launch.
   std::function<void()> tagged_axpy(double a, AmrexField const& x) const;
 
  private:

@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iomanip>
+#include <tuple>
 
 namespace selvage::bench {
 namespace {
@@ -25,7 +26,7 @@ std::string as_percent(double share) {
 }
 
 std::string table_row(std::array<std::string, 7> const& cells) {
-  constexpr int widths[] = {36, 10, 10, 12, 10, 9};
+  constexpr int widths[] = {36, 10, 10, 15, 10, 9};
   std::ostringstream row;
   for (int c = 0; c < 6; ++c)
     row << (c == 0 ? std::left : std::right) << std::setw(widths[c]) << cells[c];
@@ -38,20 +39,23 @@ std::string table_row(std::array<std::string, 7> const& cells) {
 Bench::Bench(std::string group, Settings settings)
     : group_(std::move(group)),
       settings_(std::move(settings)),
-      rounds_(is_quick() ? tool::Rounds{7, 0.003} : tool::Rounds{21, 0.03}) {
+      rounds_(is_quick() ? tool::Rounds{7, 0.003, 0.4} : tool::Rounds{21, 0.03, 8}) {
   if (settings_.json || !is_root()) return;
-  std::printf("\n%s on %d x %d ranks x threads, median of %d rounds\n", group_.c_str(),
+  std::printf("\n%s on %d x %d ranks x threads, median of up to %d rounds\n", group_.c_str(),
               Communicator::world().size(), threads(), rounds_.count);
 }
 
 void Bench::run(Case const& work) {
-  std::vector<tool::TimedTask> tasks{{work.selvage, work.before}};
+  std::vector<tool::TimedTask> tasks{{work.selvage, work.before, work.less}};
+  std::vector<int> peer_threads;
   for (Peer const& peer : work.peers)
-    tasks.push_back({peer.task, peer.before ? peer.before : work.before});
+    std::tie(tasks.emplace_back(), peer_threads.emplace_back()) = at_its_best(peer, work.before);
   if (work.limit) tasks.push_back({work.limit, work.before});
   if (work.other_limit.task) tasks.push_back({work.other_limit.task, work.before});
   if (work.variant.task) tasks.push_back({work.variant.task, work.before});
   auto const seconds = median_seconds(work.name, tasks);
+  for (Peer const& peer : work.peers)
+    if (peer.use_threads) peer.use_threads(threads());
 
   auto const peers = std::span<double const>(seconds).subspan(1, work.peers.size());
   auto const best = std::ranges::min_element(peers);
@@ -65,6 +69,9 @@ void Bench::run(Case const& work) {
   double const speedup = speedups_[kind].emplace_back(*best / seconds[0]);
 
   Json figures{{"selvage_seconds", seconds[0]}, {"peer", peer}, {"peer_seconds", *best}};
+  if (work.peers[best - peers.begin()].use_threads)
+    figures["peer_threads"] = peer_threads[best - peers.begin()];
+  if (!work.also_key.empty()) figures[work.also_key] = seconds[0];
   if (work.limit) figures["limit_seconds"] = limit;
   std::string of_limit = work.limit ? as_percent(limit / seconds[0]) : "";
   if (work.other_limit.task) {
@@ -91,6 +98,33 @@ void Bench::run(Case const& work) {
                   work.variant.task ? tool::as_duration(seconds.back()) : "", peer,
                   tool::as_duration(*best),
                   detail::concatenate(std::fixed, std::setprecision(2), speedup, 'x'), of_limit}));
+}
+
+std::size_t Bench::fastest_of(std::vector<tool::TimedTask> const& ways) const {
+  if (ways.size() == 1) return 0;
+  auto const comm = Communicator::world();
+  tool::Rounds const few{5, rounds_.seconds / 2, rounds_.enough_seconds / 8};
+  std::vector<double> seconds;
+  seconds.reserve(ways.size());
+  for (auto const& way : ways) seconds.push_back(tool::try_out(comm, way, few.seconds).seconds);
+  // One long call says enough.
+  if (std::ranges::min(seconds) < few.enough_seconds / 2)
+    seconds = tool::median_seconds(comm, ways, few, "trying ways");
+  return std::ranges::min_element(seconds) - seconds.begin();
+}
+
+std::pair<tool::TimedTask, int> Bench::at_its_best(Peer const& peer, Task const& before) const {
+  tool::TimedTask const plain{peer.task, peer.before ? peer.before : before, peer.less};
+  if (!peer.use_threads) return {plain, 1};
+  std::vector<int> const counts = thread_counts();
+  std::vector ways(counts.size(), plain);
+  for (std::size_t w = 0; w < ways.size(); ++w)
+    ways[w].task = [&peer, count = counts[w]] {
+      peer.use_threads(count);
+      peer.task();
+    };
+  std::size_t const best = fastest_of(ways);
+  return {ways[best], counts[best]};
 }
 
 std::vector<double> Bench::median_seconds(std::string const& name,
@@ -136,6 +170,12 @@ void Bench::summarise() const {
                 std::exp(logarithms / static_cast<double>(speedups.size())),
                 std::ranges::min(speedups));
   }
+}
+
+std::vector<int> thread_counts() {
+  std::vector<int> counts;
+  for (int count = threads(); count > 0; count /= 2) counts.push_back(count);
+  return counts;
 }
 
 void require_right(bool right, std::string const& name, std::string const& way) {

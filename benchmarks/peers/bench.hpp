@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace selvage::bench {
@@ -17,6 +18,9 @@ struct Peer {
   std::string name;
   Task task;
   Task before{};  ///< in place of the case's
+  Task less{};    ///< its time is taken off the task's
+  /// For a peer with threads: sets how many the task uses. It is timed on its best number.
+  std::function<void(int)> use_threads{};
 };
 
 /// One piece of work done in several ways, each of which has been checked.
@@ -28,6 +32,8 @@ struct Case {
   Peer variant{};  ///< Selvage in another way, whose name is one word
   Task before{};   ///< runs before each call, and is not timed
   Peer other_limit{};
+  Task less{};             ///< its time is taken off Selvage's
+  std::string also_key{};  ///< a second JSON key for Selvage's time
 };
 
 struct Settings {
@@ -49,12 +55,16 @@ class Bench {
   void run(Case const& work);
   std::vector<double> median_seconds(std::string const& name,
                                      std::vector<tool::TimedTask> const& tasks) const;
+  /// Which of several ways to do the same work is the fastest. Collective.
+  std::size_t fastest_of(std::vector<tool::TimedTask> const& ways) const;
   /// For figures that have no peer.
   void report(std::string const& name, Json const& figures) const;
   static void skip(std::string const& name, std::string const& reason);
   void summarise() const;
 
  private:
+  /// The peer as it is timed, and on how many threads.
+  std::pair<tool::TimedTask, int> at_its_best(Peer const& peer, Task const& before) const;
   void emit(std::string const& name, Json const& figures, std::string const& row) const;
 
   std::string group_;
@@ -62,6 +72,9 @@ class Bench {
   tool::Rounds rounds_;
   std::map<std::string, std::vector<double>> speedups_;  // by a case's first word, and its peer
 };
+
+/// This rank's number of threads, and then half of that down to 1.
+std::vector<int> thread_counts();
 
 /// Throws on every rank if a way of doing a case gave a wrong answer on any.
 void require_right(bool right, std::string const& name, std::string const& way);
@@ -80,6 +93,7 @@ void run_lattice_cases(Bench& bench);
 void run_overlap_cases(Bench& bench);
 void run_plan_cases(Bench& bench);
 void run_scale_cases(Bench& bench);
+void run_shape_cases(Bench& bench);
 void run_single_cases(Bench& bench);
 void run_sparse_cases(Bench& bench);
 void run_tag_cases(Bench& bench);

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 #include <vector>
 
 namespace selvage::bench {
@@ -15,23 +16,24 @@ using HostExec = Kokkos::DefaultHostExecutionSpace;
 using HostField = Field<double, 3, Kokkos::HostSpace>;
 
 /// The numbers of the lines of `per_line` values in `memory` that an exchange touches, in order.
-inline std::vector<std::uint32_t> lines_touched(Pattern<3> const& pattern,
-                                                std::span<BoxView<double, 3> const> field,
+template <int Dim>
+std::vector<std::uint32_t> lines_touched(Pattern<Dim> const& pattern,
+                                         std::type_identity_t<std::span<BoxView<double, Dim> const>> field,
                                                 std::span<double> memory, std::int64_t per_line) {
   double* const data = memory.data();
   std::vector<bool> touched(memory.size() / per_line + 1);
-  auto const mark = [&](int id, Box<3> const& region) {
+  auto const mark = [&](int id, Box<Dim> const& region) {
     if (pattern.source_layout().owner(id) != pattern.rank()) return;
     auto const view = field[pattern.source_layout().slot(id)];
     for (int c = 0; c < view.components(); ++c) {
-      tool::for_each_point(region.face({0, Side::low}), [&](Point<3> const& start) {
+      tool::for_each_point(region.face({0, Side::low}), [&](Point<Dim> const& start) {
         std::int64_t const first = &view(start, c) - data;
         for (auto line = first / per_line; line * per_line < first + region.extent(0); ++line)
           touched[line] = true;
       });
     }
   };
-  auto const mark_all = [&](std::span<RegionCopy<3> const> copies) {
+  auto const mark_all = [&](std::span<RegionCopy<Dim> const> copies) {
     for (auto const& copy : copies) {
       mark(copy.source, copy.source_region);
       mark(copy.destination, copy.destination_region);
@@ -47,23 +49,45 @@ inline std::vector<std::uint32_t> lines_touched(Pattern<3> const& pattern,
   return lines;
 }
 
-/// An exchange's limit: reading and writing once, in address order, each cache line it must touch.
-inline Task touch_cache_lines(Pattern<3> const& pattern, std::span<BoxView<double, 3> const> field,
-                              std::span<double> memory) {
-  constexpr std::int64_t per_line = 64 / sizeof(double);
+/// Calls `visit(begin, end)` for a share of [0, count) on each of so many threads, or fewer.
+template <class Visit>
+void in_shares(std::size_t count, int threads, Visit const& visit) {
+  if (threads == 1) return visit(std::size_t{0}, count);
+  Kokkos::parallel_for(Kokkos::RangePolicy<HostExec>(0, threads, Kokkos::ChunkSize(1)), [&](std::size_t share) {
+    visit(count * share / threads, count * (share + 1) / threads);
+  });
+}
+
+/// The fastest of `way(threads, ahead)`, on each number of threads, and with and without asking
+/// for memory so many lines ahead.
+template <class Way>
+Task fastest_way(Bench const& bench, Way const& way, Task const& before = {}) {
+  std::vector<tool::TimedTask> ways;
+  for (int const threads : thread_counts()) {
+    ways.push_back({[=] { way(threads, std::integral_constant<std::size_t, 0>()); }, before});
+    ways.push_back({[=] { way(threads, std::integral_constant<std::size_t, 32>()); }, before});
+  }
+  return ways[bench.fastest_of(ways)].task;
+}
+
+/// An exchange's limit: reading one word of each cache line that it must touch, in address order.
+/// It writes nothing, so that no order of the exchange's own can leave it less to do.
+template <int Dim>
+Task read_cache_lines(Bench const& bench, Pattern<Dim> const& pattern,
+                      std::type_identity_t<std::span<BoxView<double, Dim> const>> field,
+                      std::span<double> memory, Task const& before = {}) {
+  constexpr std::size_t per_line = 64 / sizeof(double);
   auto const lines =
       std::make_shared<std::vector<std::uint32_t>>(lines_touched(pattern, field, memory, per_line));
-  return [lines, data = memory.data()] {
-    auto const touch = [data, list = lines->data()](std::size_t i) {
-      double volatile& word = data[list[i] * per_line];
-      word = +word;
-    };
-    if (lines->size() > 4096) {
-      Kokkos::parallel_for(Kokkos::RangePolicy<HostExec>(0, lines->size()), touch);
-    } else {
-      for (std::size_t i = 0; i < lines->size(); ++i) touch(i);
-    }
+  auto const read = [lines, data = memory.data()](int threads, auto ahead) {
+    in_shares(lines->size(), threads, [=, list = lines->data()](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
+        if (ahead > 0 && i + ahead < end) __builtin_prefetch(data + list[i + ahead] * per_line);
+        [[maybe_unused]] double const word = static_cast<double const volatile*>(data)[list[i] * per_line];
+      }
+    });
   };
+  return fastest_way(bench, read, before);
 }
 
 }  // namespace selvage::bench

@@ -76,7 +76,7 @@ void compare(Bench& bench, std::string const& boxes, Layout<3> const& layout, in
   auto const amrex_y = amrex_on(y, layout);
   if (amrex_x) {
     axpy.peers.push_back({"AMReX", [&] { amrex_y->saxpy(factor, *amrex_x); }});
-    sum.peers.push_back({"AMReX", [&] { total = amrex_x->sum(); }});
+    sum.peers.push_back({"AMReX", [&] { total = amrex_x->sum_by_par_reduce(); }});
   }
 #endif
 

@@ -30,13 +30,15 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
       wrap(exec, layout, comm.rank(), views, {.ghosts = ghosts, .axes = "czyx"});
 
   Task const limit =
-      touch_cache_lines(halo.pattern(), own_boxes, {field.view().data(), field.view().size()});
+      read_cache_lines(bench, halo.pattern(), own_boxes, {field.view().data(), field.view().size()});
   for (Operation const operation : {Operation::fill, Operation::sum}) {
     bool const fills = operation == Operation::fill;
     Case work{.name = detail::concatenate(fills ? "fill " : "sum ", boxes, " g", ghosts, " c",
                                           components),
               .selvage = [&] { halo.start(exec, operation, field).finish(); },
-              .peers = {{"AMReX", [&] { fills ? peer.fill_boundary() : peer.sum_boundary(); }}},
+              .peers = {{.name = "AMReX",
+ .task = [&] { fills ? peer.fill_boundary() : peer.sum_boundary(); },
+ .use_threads = AmrexRuntime::use_threads}},
               .limit = limit};
     if (!bench.is_quick())
       work.variant = {"wrapped", [&] { halo.start(exec, operation, wrapped).finish(); }};
@@ -66,6 +68,7 @@ void run_halo_cases(Bench& bench) {
   for (LayoutFile const& file : halo_files)
     if (auto const path = reference_file(file.path()))
       compare_exchanges(bench, file.name(), file.layout(comm, *path), 1, 1);
+  run_shape_cases(bench);
 }
 
 }  // namespace selvage::bench

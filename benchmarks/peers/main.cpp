@@ -8,8 +8,10 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <iostream>
 #include <map>
+#include <span>
 
 namespace selvage::bench {
 namespace {
@@ -18,6 +20,7 @@ struct Group {
   void (*run)(Bench&) = nullptr;  ///< null in a build without what it needs
   bool on_one_rank = false;
   bool on_several_ranks = false;
+  bool peers_have_threads = true;
 };
 
 std::map<std::string, Group> all_groups() {
@@ -27,19 +30,29 @@ std::map<std::string, Group> all_groups() {
   for (char const* name : {"halo", "lattice", "overlap", "plan", "single", "sparse", "tags"})
     groups[name] = {};
 #ifdef SELVAGE_BENCH_HOST_AMREX
-  groups["halo"] = {run_halo_cases, true, AmrexRuntime::has_mpi()};
-  groups["plan"] = {run_plan_cases, true, false};
-  groups["tags"] = {run_tag_cases, true, false};
+  groups["halo"] = {run_halo_cases, true, AmrexRuntime::has_mpi(), AmrexRuntime::has_threads()};
+  groups["plan"] = {run_plan_cases, true, false, AmrexRuntime::has_threads()};
+  groups["tags"] = {run_tag_cases, true, false, AmrexRuntime::has_threads()};
 #endif
 #ifdef SELVAGE_ENABLE_MPI
-  groups["lattice"] = {run_lattice_cases, false, true};
+  groups["lattice"] = {run_lattice_cases, false, true, false};
   groups["overlap"] = {run_overlap_cases, false, true};
-  groups["single"] = {run_single_cases, false, true};
+  groups["single"] = {run_single_cases, false, true, false};
 #endif
 #ifdef SELVAGE_BENCH_SPARSE
-  groups["sparse"] = {run_sparse_cases, false, true};
+  groups["sparse"] = {run_sparse_cases, false, true, false};
 #endif
   return groups;
+}
+
+/// Selvage gets no more cores than a peer can use. This is settled before the flags are read,
+/// since an error in those is for one rank to print.
+Kokkos::InitializationSettings settings_for(std::span<char* const> arguments) {
+  Kokkos::InitializationSettings settings;
+  for (auto const& [name, group] : all_groups())
+    if (!group.peers_have_threads && std::ranges::find(arguments, name) != arguments.end())
+      settings.set_num_threads(1);
+  return settings;
 }
 
 int run_groups(int argc, char** argv) {
@@ -48,7 +61,7 @@ int run_groups(int argc, char** argv) {
   Settings settings;
   CLI::App app("Times Selvage beside its peers.", "selvage-bench");
   app.add_option("groups", chosen, "The cases to run")->required()->check(CLI::IsMember(groups));
-  app.add_flag("--quick", settings.quick, "Fewer and shorter rounds of the same cases");
+  app.add_flag("--quick", settings.quick, "Fewer and shorter rounds");
   app.add_flag("--json", settings.json, "One JSON object a case, in place of the table");
   app.add_option("--record", settings.record, "A file to append those objects to");
   try {
@@ -78,7 +91,7 @@ int run_groups(int argc, char** argv) {
 }  // namespace selvage::bench
 
 int main(int argc, char** argv) {
-  selvage::Runtime const runtime;
+  selvage::Runtime const runtime(false, selvage::bench::settings_for({argv, argv + argc}));
 #ifdef SELVAGE_BENCH_AMREX
   selvage::bench::AmrexRuntime const amrex(selvage::choose_buffers().direct);
 #endif

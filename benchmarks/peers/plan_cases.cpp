@@ -1,41 +1,90 @@
+// All that a regrid costs before the next fill: each side goes from a list of boxes, and memory
+// for them, to the end of its first fill. The time of a later fill is taken off.
+
 #include "amrex_peer.hpp"
 #include "bench.hpp"
 #include "cache_lines.hpp"
-#include "selvage_halo/problem.hpp"
+#include "problems.hpp"
 
 #include <selvage/comm.hpp>
 
+#include <optional>
+
 namespace selvage::bench {
+namespace {
+
+/// As AmrexField, it takes only the boxes, owners and sides of the layout that it is given.
+class FromBoxes {
+ public:
+  FromBoxes(Communicator const& comm, Layout<3> const& given, std::span<double* const> memory)
+      : layout_(given.domain(), {given.boxes().begin(), given.boxes().end()},
+                std::vector<int>(given.size()), 1, given.boundaries()),
+        halo_(comm, layout_, {.ghosts = 1}) {
+    std::vector<Kokkos::View<double***, Kokkos::LayoutRight, Kokkos::HostSpace>> views;
+    views.reserve(memory.size());
+    for (Box<3> const& box : layout_.boxes())
+      views.emplace_back(memory[views.size()], box.extent(2) + 2, box.extent(1) + 2,
+                         box.extent(0) + 2);
+    field_ = wrap(exec_, layout_, 0, views, {.ghosts = 1, .axes = "zyx"});
+  }
+
+  void fill_boundary() const { halo_.fill(exec_, field_); }
+
+ private:
+  HostExec exec_;
+  Layout<3> layout_;
+  Halo<3> halo_;
+  FieldRef field_;
+};
+
+/// Ending the last call's objects is not timed.
+template <class Side, class... Arguments>
+Peer first_fill(char const* name, std::optional<Side>& side, Arguments const&... arguments) {
+  return {name, [&] { side.emplace(arguments...).fill_boundary(); }, [&] { side.reset(); },
+          [&] {
+            if (side) side->fill_boundary();
+          }};
+}
+
+void compare_plans(Bench& bench, std::string const& boxes, Layout<3> const& layout) {
+  auto const comm = Communicator::world();
+  HostField const field(HostExec(), "field", layout, 0, {.ghosts = 1});
+  std::vector<double*> const memory = addresses_of(field);
+  std::optional const borrowed = memory;
+  int const one = 1;
+  std::optional<FromBoxes> ours;
+  std::optional<AmrexField> theirs;
+  Peer const selvage = first_fill("Selvage", ours, comm, layout, memory);
+  Peer amrex = first_fill("AMReX", theirs, layout, one, one, borrowed);
+  amrex.use_threads = AmrexRuntime::use_threads;
+
+  std::string const name = "plan " + boxes;
+  std::vector<BoxView<double, 3>> cells(field.size());
+  for (int slot = 0; slot < field.size(); ++slot) cells[slot] = field[slot];
+  tool::Check<3> const check(layout, 0, {{.ghosts = 1}});
+  for (Peer const& way : {selvage, amrex}) {
+    check.set(cells);
+    way.task();
+    require_right(check.examine(cells).wrong == 0, name, way.name);
+  }
+  bench.run({.name = name,
+             .selvage = selvage.task,
+             .peers = {amrex},
+             .before = selvage.before,
+             .less = selvage.less,
+             .also_key = "tables_seconds"});
+}
+
+}  // namespace
 
 void run_plan_cases(Bench& bench) {
-  HostExec const exec;
-  auto const comm = Communicator::world();
-  for (std::string const file :
-       {"Cell_H", "ba.60", "ba.213", "ba.max", "ba.3865", "ba.15784", "ba.25600", "ba.95860"}) {
-    auto const path = reference_file("layouts/" + file);
-    if (!path) continue;
-    auto const layout = tool::balance_file<3>(tool::share_boxes(comm, *path, 1), 1, open);
-    AmrexField const peer(layout, 1, 1, std::vector<double*>());
-
-    // Planning reads no cell, so the Views need none.
-    double cell = 0;
-    std::vector<Kokkos::View<double***, Kokkos::LayoutRight, Kokkos::HostSpace>> views;
-    for (Box<3> const& box : layout.boxes())
-      views.emplace_back(&cell, box.extent(2) + 2, box.extent(1) + 2, box.extent(0) + 2);
-    FieldRef const field = wrap(exec, layout, 0, views, {.ghosts = 1, .axes = "zyx"});
-
-    auto const pattern = [&] { return Pattern<3>::halo(layout, 0, {.ghosts = 1}); };
-    std::int64_t cells = 0;
-    for (auto const& copy : pattern().copies()) cells += copy.destination_region.size();
-    require_right(cells == peer.plan(), file, "one of the plans");
-    Case work{
-        .name = "plan " + file, .selvage = pattern, .peers = {{"AMReX", [&] { peer.plan(); }}}};
-    if (!bench.is_quick())
-      work.variant = {"tables", [&] {
-                        Halo(comm, layout, {.ghosts = 1}).prepare(exec, Operation::fill, field);
-                      }};
-    bench.run(work);
-  }
+  for (Grid const& grid : {Grid{16, 8, 1, 1}, {64, 16, 1, 1}, {128, 8, 1, 1}})
+    compare_plans(bench, grid.name(), grid.layout(1));
+  // The two largest have the same neighbours when coarsened, and then fit in memory.
+  for (LayoutFile const& file : {LayoutFile{"Cell_H", 1}, {"ba.60", 1}, {"ba.213", 1}, {"ba.max", 1},
+                                 {"ba.3865", 1}, {"ba.15784", 1}, {"ba.25600", 8}, {"ba.95860", 8}})
+    if (auto const path = reference_file(file.path()))
+      compare_plans(bench, file.name(), file.layout(Communicator::world(), *path));
 }
 
 }  // namespace selvage::bench

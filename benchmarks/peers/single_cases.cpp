@@ -102,7 +102,7 @@ void compare_single(Bench& bench, int n, int ghosts, int components, int split_a
             .selvage = [&] { halo.fill(exec, u); },
             .peers = {{"26 regions", fill_by_regions(box.cells, ghosts, split_axis)},
                       {"sweep", fill_by_sweep(box.cells, ghosts, split_axis)}},
-            .limit = touch_cache_lines(halo.pattern(), {&box.cells, 1}, memory),
+            .limit = read_cache_lines(bench, halo.pattern(), {&box.cells, 1}, memory, box.rewrite()),
             .variant = {"messages", [&] { by_mpi.fill(exec, u); }},
             .before = box.rewrite()};
 #ifdef SELVAGE_BENCH_PETSC

@@ -34,7 +34,7 @@ class Operands {
   std::span<double> x() const { return {x_.view().data(), x_.view().size()}; }
   std::span<double> y() const { return {y_.view().data(), y_.view().size()}; }
 
-  Case axpy(std::string const& name) const {
+  Case axpy(Bench const& bench, std::string const& name) const {
     auto const tagged = [this] {
       if (components_ == 1)
         return parallel_for(
@@ -53,17 +53,29 @@ class Operands {
           t.to(i, j, k, c) += axpy_factor * t.from(i, j, k, c);
         });
     };
-    auto const flat = [to = y(), from = x()] {
-      Kokkos::parallel_for(Flat(0, to.size()),
-                           [=](std::size_t i) { to[i] += axpy_factor * from[i]; });
+    auto const flat = [to = y(), from = x()](int threads, auto ahead) {
+      in_shares(to.size() / per_line, threads, [=](std::size_t begin, std::size_t end) {
+        for (std::size_t line = begin; line < end; ++line) {
+          double* __restrict const y = &to[line * per_line];
+          double const* __restrict const x = &from[line * per_line];
+          if (ahead > 0 && line + ahead < end) {
+            __builtin_prefetch(y + ahead * per_line, 1);
+            __builtin_prefetch(x + ahead * per_line);
+          }
+          for (std::size_t i = 0; i < per_line; ++i) y[i] += axpy_factor * x[i];
+        }
+      });
     };
     return {name,
             tagged,
-            {{"AMReX", amrex_y_.tagged_axpy(axpy_factor, amrex_x_)}, {"MDRange", box_by_box}},
-            flat};
+            {amrex("AMReX", amrex_y_.tagged_axpy(axpy_factor, amrex_x_)),
+             amrex("MFIter", [this] { amrex_y_.axpy_by_tiles(axpy_factor, amrex_x_); }),
+             amrex("Saxpy", [this] { amrex_y_.saxpy(axpy_factor, amrex_x_); }),
+             a_launch_a_box(box_by_box)},
+            fastest_way(bench, flat)};
   }
 
-  Case sum(std::string const& name, double& total) const {
+  Case sum(Bench const& bench, std::string const& name, double& total) const {
     auto const tagged = [this, &total] {
       parallel_reduce(
           "sum", exec_, tags_, components_,
@@ -82,38 +94,56 @@ class Operands {
         total += of_box;
       }
     };
-    // In blocks with several partial sums, as one running sum would wait on its own additions.
-    auto const flat = [from = x(), &total] {
-      constexpr std::size_t block = 1024;
-      Kokkos::parallel_reduce(
-          Flat(0, (from.size() + block - 1) / block),
-          [=](std::size_t b, double& part) {
-            auto const values = from.subspan(b * block, std::min(block, from.size() - b * block));
-            double sums[16]{};
-            for (std::size_t i = 0; i < values.size(); i += 16)
-              for (std::size_t s = 0; s < 16; ++s) sums[s] += values[i + s];
-            part += std::accumulate(sums, sums + 16, 0.0);
-          },
-          total);
+    // With several partial sums, as one running sum would wait on its own additions.
+    auto const flat = [from = x(), &total](int threads, auto ahead) {
+      constexpr std::size_t block = 4 * per_line;
+      total = 0;
+      in_shares(from.size() / block, threads, [=, &total](std::size_t begin, std::size_t end) {
+        double sums[block]{};
+        for (std::size_t first = begin * block; first < end * block; first += block) {
+          for (std::size_t i = 0; ahead > 0 && i < block; i += per_line)
+            __builtin_prefetch(&from[std::min(first + i + ahead * per_line, from.size() - 1)]);
+          for (std::size_t i = 0; i < block; ++i) sums[i] += from[first + i];
+        }
+        Kokkos::atomic_add(&total, std::accumulate(sums, sums + block, 0.0));
+      });
     };
     return {name,
             tagged,
-            {{"AMReX", [this, &total] { total = amrex_x_.sum(); }}, {"MDRange", box_by_box}},
-            flat};
+            {amrex("AMReX", [this, &total] { total = amrex_x_.sum_by_par_reduce(); }),
+             amrex("MFIter", [this, &total] { total = amrex_x_.sum_by_tiles(); }),
+             amrex("MultiFab::sum", [this, &total] { total = amrex_x_.sum_by_components(); }),
+             a_launch_a_box(box_by_box)},
+            fastest_way(bench, flat)};
   }
 
  private:
-  using Flat = Kokkos::RangePolicy<HostExec>;
+  static constexpr std::size_t per_line = 64 / sizeof(double);
+
   using Cells =
       Kokkos::MDRangePolicy<HostExec,
                             Kokkos::Rank<4, Kokkos::Iterate::Left, Kokkos::Iterate::Left>>;
 
+  static Peer amrex(char const* name, Task task) {
+    return {.name = name, .task = std::move(task), .use_threads = AmrexRuntime::use_threads};
+  }
+
+  Peer a_launch_a_box(Task task) const {
+    return {.name = "MDRange", .task = std::move(task), .use_threads = [this](int count) {
+              int const all = thread_counts()[0];
+              // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only on Serial
+              if (count == some_threads_.concurrency()) return;
+              some_threads_ = count == all ? exec_ : Kokkos::Experimental::partition_space(exec_, count, all - count)[0];
+            }};
+  }
+
   Cells cells_of(AxpyTag const& tag) const {
     auto const& [lo, hi] = tag.region;
-    return {{lo[0], lo[1], lo[2], 0}, {hi[0], hi[1], hi[2], components_}};
+    return {some_threads_, {lo[0], lo[1], lo[2], 0}, {hi[0], hi[1], hi[2], components_}};
   }
 
   HostExec exec_;
+  mutable HostExec some_threads_;
   int components_;
   HostField x_;
   HostField y_;
@@ -127,14 +157,14 @@ void compare_launches(Bench& bench, std::string const& boxes, Layout<3> const& l
   for (int const components : {1, 8}) {
     std::string const name = detail::concatenate(boxes, " c", components);
     Operands const operands(layout, components);
-    check_and_run(bench, operands.axpy("axpy " + name), [&](Task const& task) {
+    check_and_run(bench, operands.axpy(bench, "axpy " + name), [&](Task const& task) {
       std::ranges::fill(operands.y(), 1);
       task();
       return std::ranges::equal(operands.y(), operands.x(),
                                 [](double y, double x) { return y == 1 + axpy_factor * x; });
     });
     double total = 0;
-    check_and_run(bench, operands.sum("sum " + name, total), [&](Task const& task) {
+    check_and_run(bench, operands.sum(bench, "sum " + name, total), [&](Task const& task) {
       total = -1;
       task();
       return total == std::accumulate(operands.x().begin(), operands.x().end(), 0.0);

@@ -10,13 +10,14 @@ namespace selvage {
 /// from the environment alone, which leaves the command line to the program.
 class Runtime {
  public:
-  explicit Runtime([[maybe_unused]] bool threads_call_mpi = false) {
+  explicit Runtime([[maybe_unused]] bool threads_call_mpi = false,
+                   Kokkos::InitializationSettings settings = {}) {
 #ifdef SELVAGE_ENABLE_MPI
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, threads_call_mpi ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED,
                     &provided);
 #endif
-    Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
+    Kokkos::initialize(settings.set_disable_warnings(true));
   }
 
   Runtime(Runtime const&) = delete;

@@ -28,26 +28,29 @@ double seconds_for(Communicator const& comm, TimedTask const& work, int calls) {
   return comm.max(seconds) / calls;
 }
 
+Trial try_out(Communicator const& comm, TimedTask const& work, double seconds) {
+  for (int calls = 1;; calls *= 2) {
+    Kokkos::Timer const timer;
+    Trial const trial{calls, seconds_for(comm, work, calls)};
+    if (calls == 1 << 20 || comm.max(timer.seconds()) >= seconds / 2) return trial;
+  }
+}
+
 std::vector<double> median_seconds(Communicator const& comm, std::span<TimedTask const> tasks,
                                    Rounds const& rounds, std::string const& activity) {
   Progress progress(activity);
   std::vector<int> calls;
-  for (TimedTask const& task : tasks) {
-    auto const is_long_enough = [&](int count) {
-      Kokkos::Timer const timer;
-      seconds_for(comm, task, count);
-      return comm.max(timer.seconds()) >= rounds.seconds / 2;
-    };
-    int count = 1;
-    while (count < 1 << 20 && !is_long_enough(count)) count *= 2;
-    calls.push_back(count);
-  }
+  for (TimedTask const& task : tasks) calls.push_back(try_out(comm, task, rounds.seconds).calls);
 
+  Kokkos::Timer const timer;
   std::vector<std::vector<double>> samples(tasks.size());
   for (int round = 0; round < rounds.count; ++round) {
+    if (round % 2 == 1 && comm.max(timer.seconds()) > rounds.enough_seconds) break;
     progress.reach(round, rounds.count);
-    for (std::size_t t = 0; t < tasks.size(); ++t)
-      samples[t].push_back(seconds_for(comm, tasks[t], calls[t]));
+    for (std::size_t t = 0; t < tasks.size(); ++t) {
+      double& seconds = samples[t].emplace_back(seconds_for(comm, tasks[t], calls[t]));
+      if (tasks[t].less) seconds -= seconds_for(comm, {tasks[t].less, [] {}}, calls[t]);
+    }
   }
 
   std::vector<double> medians;
