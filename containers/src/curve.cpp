@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <limits>
 #include <utility>
 
 namespace selvage::detail {
@@ -18,8 +20,9 @@ std::uint64_t hilbert_distance(std::array<std::uint32_t, Dim> point, int bits) {
     for (int d = 0; d < Dim; ++d) {
       std::uint32_t const digit = (point[d] >> bit) & 1U;
       gray = (gray << 1U) | digit;
-      std::uint32_t const exchanged = digit != 0 ? 0 : (point[0] ^ point[d]) & below;
-      point[0] ^= digit != 0 ? below : exchanged;
+      std::uint32_t const mirrored = below & -digit;  // no branch, since none would be predicted
+      std::uint32_t const exchanged = (point[0] ^ point[d]) & below & ~mirrored;
+      point[0] ^= mirrored | exchanged;
       point[d] ^= exchanged;
     }
   }
@@ -31,10 +34,16 @@ std::uint64_t hilbert_distance(std::array<std::uint32_t, Dim> point, int bits) {
 
 template <int Dim>
 std::vector<int> curve_order(std::span<Box<Dim> const> boxes) {
-  constexpr int bits = std::min(30, 64 / Dim);
   Box<Dim> hull;
-  for (auto const& box : boxes) hull = hull.hull(box);
+  int shortest = std::numeric_limits<int>::max();
+  for (auto const& box : boxes) {
+    hull = hull.hull(box);
+    shortest = std::min(shortest, std::ranges::min(box.extents().coordinates));
+  }
   std::int64_t const side = std::ranges::max(hull.extents().coordinates);
+  // The centres of disjoint boxes are the shortest edge apart, so finer levels change no order.
+  auto const steps = static_cast<std::uint64_t>(side / std::max(shortest, 1));
+  int const bits = std::min({30, 64 / Dim, static_cast<int>(std::bit_width(steps))});
 
   std::vector<std::pair<std::uint64_t, int>> distances;
   distances.reserve(boxes.size());

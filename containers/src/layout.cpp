@@ -101,7 +101,6 @@ std::vector<Box<Dim>> Layout<Dim>::boxes_of(int rank) const {
 
 template <int Dim>
 void Layout<Dim>::find_intersecting(Box<Dim> const& region, std::vector<int>& ids) const {
-  ids.clear();
   data_->tree.search(data_->boxes, region, ids);
 }
 
@@ -119,16 +118,16 @@ void Layout<Dim>::refuse_id(int id) const {
 
 template <int Dim>
 void Layout<Dim>::refuse_overlaps() const {
-  std::vector<int> found;
-  for (int const id : data_->tree.order()) {
-    find_intersecting(box(id), found);
-    if (found.size() == 1) continue;
-    std::erase(found, id);
-    auto const [first, second] = std::minmax({id, std::ranges::min(found)});
-    throw OverlapError(detail::concatenate("selvage::Layout: box ", first, ", ", box(first),
-                                           ", overlaps box ", second, ", ", box(second)),
-                       first, second);
-  }
+  data_->tree.search_around(
+      boxes(), data_->tree.order(), {}, [&](int id, std::span<int const> found) {
+        if (found.size() == 1) return;
+        int other = size();
+        for (int const each : found) other = each == id ? other : std::min(other, each);
+        auto const [first, second] = std::minmax(id, other);
+        throw OverlapError(detail::concatenate("selvage::Layout: box ", first, ", ", box(first),
+                                               ", overlaps box ", second, ", ", box(second)),
+                           first, second);
+      });
 }
 
 template struct detail::LayoutRules<1>;

@@ -3,25 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace selvage::detail {
 namespace {
-
-// Overheads, in units of the time that one cell takes.
-constexpr double row_overhead = 8;
-constexpr double tag_overhead = 32;
 
 constexpr std::size_t chunks_per_thread = 8;
 
 // No indivisible piece is more than this share of a chunk, which bounds their inequality.
 constexpr double grain = 1.0 / 8;
-
-double cost_of(Work const& work) {
-  double const cells = work.cells();
-  if (cells == 0) return 0;
-  double const rows = cells / static_cast<double>(work.extents[0]);
-  return work.weight * (cells + rows * row_overhead) + tag_overhead;
-}
 
 class Cutter {
  public:
@@ -30,8 +20,8 @@ class Cutter {
         chunks_(threads == 1 ? 1 : threads * chunks_per_thread),
         target_(std::max(total / static_cast<double>(chunks_), 2 * tag_overhead)) {}
 
-  void add(int tag, Work const& work, double cost) {
-    if (cost > grain * target_ && cost > room()) return add_in_parts(tag, work, cost);
+  void add(int tag, WorkOfTag const& work_of, double cost) {
+    if (cost > grain * target_ && cost > room()) return add_in_parts(tag, work_of(tag), cost);
     if (run_.first_tag + run_.whole_tags != tag) end_run();
     if (run_.whole_tags++ == 0) run_.first_tag = tag;
     done_ += cost;
@@ -110,16 +100,12 @@ class Cutter {
 
 }  // namespace
 
-Chunks cut_into_chunks(int tags, WorkOfTag const& work_of, int threads,
-                       std::function<void(Cut const&)> const& emit) {
-  double total = 0;
-  for (int tag = 0; tag < tags; ++tag) total += cost_of(work_of(tag));
-
+Chunks cut_by_costs(std::span<double const> costs, WorkOfTag const& work_of, int threads,
+                    std::function<void(Cut const&)> const& emit) {
+  double const total = std::reduce(costs.begin(), costs.end());
   Cutter cutter(total, threads, emit);
-  for (int tag = 0; tag < tags; ++tag) {
-    Work const work = work_of(tag);
-    if (double const cost = cost_of(work); cost > 0) cutter.add(tag, work, cost);
-  }
+  for (int tag = 0; tag < std::ssize(costs); ++tag)
+    if (costs[tag] > 0) cutter.add(tag, work_of, costs[tag]);
   return {std::move(cutter).finish(), total};
 }
 

@@ -23,6 +23,7 @@ std::vector<int> lanes_of_tags(int tags, WorkOfTag const& work_of, int threads, 
   double cost = 0;
   for (int tag = 0; tag < tags; ++tag) {
     Work const work = work_of(tag);
+    check_weight(work.weight, tag);
     cells += work.cells();
     cost += work.cells() * work.weight;
   }

@@ -69,7 +69,8 @@ CopyProgram HaloPlanner<Dim>::ghosts(Fields fields, Selection const& selection, 
   std::array<std::vector<Transfer<Dim>>, Dim> sweeps;
   std::vector<Transfer<Dim>> transfers;
   for (int f = 0; f < std::ssize(fields); ++f) {
-    std::string const description = ghosts_of(fields[f], selection).description();
+    GhostSet<Dim> const exchanged = ghosts_of(fields[f], selection);
+    std::string const description = layout.ranks() > 1 ? exchanged.description() : "";
     HaloOptions<Dim> const widths = options_for(fields[f]);
     auto& steps = made.emplace_back();
     if (may_sweep) steps = fill_in_steps(layout, rank, widths, shape_in(fields[f]));

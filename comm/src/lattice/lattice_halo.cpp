@@ -34,8 +34,8 @@ struct LatticeHalo<Dim>::State {
   State(Communicator const& comm, Lattice<Dim> const& sites, MessageOptions const& options)
       : lattice(sites),
         link(comm, lattice_halo_call,
-             detail::concatenate("a halo of ", sites.ghosts(), " for ",
-                                 detail::describe_layout(sites.layout())),
+             [&] { return detail::concatenate("a halo of ", sites.ghosts(), " for ",
+                                 detail::describe_layout(sites.layout())); },
              options, cells_for_a_site * detail::cells_a_rank(sites.layout())) {}
 
   Refs take(detail::ExecRef exec, Refs given) {

@@ -2,12 +2,13 @@
 
 #include "pattern/ghost_set.hpp"
 #include "pattern/points.hpp"
+#include "words/large_table.hpp"
 
 #include <selvage/comm/pattern.hpp>
+#include <selvage/containers/detail/curve.hpp>
 
 #include <algorithm>
 #include <cstdint>
-#include <deque>
 #include <span>
 #include <utility>
 #include <vector>
@@ -31,19 +32,29 @@ class GhostCopies {
     for (int d = 0; d < Dim; ++d) nodes_[d] = centring[d] == Centring::node ? 1 : 0;
   }
 
-  std::vector<RegionCopy<Dim>> into_ghosts(GhostSet<Dim> const& ghosts) && {
+  FoundCopies<Dim> into_ghosts(GhostSet<Dim> const& ghosts) && {
     parity_ = ghosts.parity;
     Point<Dim> reach{};
     for (int d = 0; d < Dim; ++d) reach[d] = std::max(ghosts.outer.low[d], ghosts.outer.high[d]);
     bool const is_plain = nodes_ == Point<Dim>{} && parity_ == Parity::all && !ghosts.faces_only &&
                           ghosts.inner == Ghosts<Dim>();
+    // Nearly all copies are plain, and the general way would find them several times more slowly.
+    if (is_plain) {
+      for_each_pair(reach, [&](int source, int destination, Point<Dim> const& wraps) {
+        Box<Dim> const window = boxes_[destination].grow(ghosts.outer);
+        if (wraps != Point<Dim>{}) {
+          Box<Dim> const region = image_in(window, boxes_[source], wraps);
+          if (!region.empty()) add(source, destination, region, wraps);
+        } else if (Box<Dim> const region = window.intersect(boxes_[source]); !region.empty()) {
+          RegionCopy<Dim>& copy = list_->emplace_back();
+          copy.source = source;
+          copy.destination = destination;
+          copy.source_region = copy.destination_region = region;
+        }
+      });
+      return std::move(copies_);
+    }
     for_each_pair(reach, [&](int source, int destination, Point<Dim> const& wraps) {
-      // Nearly all copies are these, which the rest would find several times more slowly.
-      if (is_plain && wraps == Point<Dim>{}) {
-        Box<Dim> const region = boxes_[destination].grow(ghosts.outer).intersect(boxes_[source]);
-        if (!region.empty()) copies_.push_back({source, destination, region, region});
-        return;
-      }
       Box<Dim> const left_out = points(destination).grow(ghosts.inner);
       ghosts.for_each_window(points(destination), [&](Box<Dim> const& window) {
         Box<Dim> const region = image_in(window, points(source), wraps);
@@ -57,7 +68,7 @@ class GhostCopies {
     return std::move(copies_);
   }
 
-  std::vector<RegionCopy<Dim>> into_shared_nodes() && {
+  FoundCopies<Dim> into_shared_nodes() && {
     for_each_pair({}, [&](int source, int destination, Point<Dim> const& wraps) {
       Box<Dim> const region = image_in(points(destination), points(source), wraps);
       if (region.empty() || source > destination) return;
@@ -68,28 +79,58 @@ class GhostCopies {
   }
 
  private:
+  /// A box of this rank's, and where its neighbours in one image of the domain end in their list.
+  struct Surroundings {
+    int own;
+    Point<Dim> wraps;
+    std::size_t end;
+  };
+
   /// Calls `visit(source, destination, wraps)` for boxes within `reach`, of which one is this
   /// rank's. One search finds both the boxes that a box reads and those that read it.
   template <class Visit>
   void for_each_pair(Point<Dim> const& reach, Visit const& visit) {
-    struct Pair {
-      int source;
-      int destination;
-      Point<Dim> wraps;
-    };
-    // Counting them first saves moving the copies, which are larger, as their list grows.
-    std::deque<Pair> pairs;
-    std::vector<int> neighbours;
-    for (int const own : layout_.ids_of(rank_)) {
-      for_each_image(boxes_[own].grow(reach + nodes_), neighbours,
-                     [&](int other, Point<Dim> wraps) {
-                       if (other == own && wraps == Point<Dim>{}) return;
-                       pairs.push_back({other, own, wraps});
-                       if (layout_.owner(other) != rank_) pairs.push_back({own, other, -wraps});
-                     });
+    // Counting them first saves moving the copies, which are far larger, as their list grows.
+    find_neighbours(reach + nodes_);
+    auto const is_own = [&](int id) { return layout_.ranks() == 1 || layout_.owner(id) == rank_; };
+    std::size_t const own_neighbours = std::ranges::count_if(neighbours_, is_own);
+    make_room(copies_.local, own_neighbours);
+    make_room(copies_.others, 2 * (neighbours_.size() - own_neighbours));
+
+    std::size_t next = 0;
+    for (auto const& [own, wraps, end] : surroundings_) {
+      for (; next < end; ++next) {
+        int const other = neighbours_[next];
+        list_ = is_own(other) ? &copies_.local : &copies_.others;
+        visit(other, own, wraps);
+        if (!is_own(other)) visit(own, other, -wraps);
+      }
     }
-    copies_.reserve(pairs.size());
-    for (auto const& [source, destination, wraps] : pairs) visit(source, destination, wraps);
+  }
+
+  /// Along the curve, since near boxes share a search.
+  void find_neighbours(Point<Dim> const& reach) {
+    copies_.curve = curve_order<Dim>(layout_.boxes_of(rank_));
+    std::vector<int> ids = copies_.curve;
+    for (int& id : ids) id = layout_.ids_of(rank_)[id];
+    surroundings_.reserve(ids.size());
+    neighbours_.reserve(ids.size() * 2 * Dim);
+    std::vector<int> beyond;
+    tree_of(layout_).search_around(boxes_, ids, reach, [&](int own, std::span<int const> found) {
+      auto const self = std::ranges::find(found, own);
+      neighbours_.insert(neighbours_.end(), found.begin(), self);
+      neighbours_.insert(neighbours_.end(), self + 1, found.end());
+      surroundings_.push_back({own, {}, neighbours_.size()});
+
+      Box<Dim> const cells = boxes_[own].grow(reach);
+      if (layout_.domain().covers(cells)) return;
+      for_each_point(wraps_of(cells), [&](Point<Dim> const& wraps) {
+        if (wraps == Point<Dim>{}) return;
+        layout_.find_intersecting(image_in(layout_.domain(), cells, -wraps), beyond);
+        neighbours_.insert(neighbours_.end(), beyond.begin(), beyond.end());
+        surroundings_.push_back({own, wraps, neighbours_.size()});
+      });
+    });
   }
 
   Box<Dim> points(int id) const { return points_of(boxes_[id], centring_); }
@@ -107,23 +148,18 @@ class GhostCopies {
     return window;
   }
 
-  /// Calls `visit(id, wraps)` for each image of a box that meets `cells`.
-  template <class Visit>
-  void for_each_image(Box<Dim> const& cells, std::vector<int>& found, Visit const& visit) const {
+  /// Those of the images of the domain that `cells` reach into.
+  Box<Dim> wraps_of(Box<Dim> const& cells) const {
     Box<Dim> const& domain = layout_.domain();
-    Box<Dim> all_wraps;  // of the images of the domain that `cells` reach into
+    Box<Dim> all;
     for (int d = 0; d < Dim; ++d) {
       auto const wraps_at = [&](int cell) {
         return layout_.is_periodic(d) ? floor_divide(cell - domain.lo[d], domain.extent(d)) : 0;
       };
-      all_wraps.lo[d] = wraps_at(cells.lo[d]);
-      all_wraps.hi[d] = wraps_at(cells.hi[d] - 1) + 1;
+      all.lo[d] = wraps_at(cells.lo[d]);
+      all.hi[d] = wraps_at(cells.hi[d] - 1) + 1;
     }
-    for_each_point(all_wraps, [&](Point<Dim> const& wraps) {
-      Box<Dim> const brought_into_domain = image_in(domain, cells, -wraps);
-      layout_.find_intersecting(brought_into_domain, found);
-      for (int const id : found) visit(id, wraps);
-    });
+    return all;
   }
 
   /// Takes out the nodes that another image has a better claim to: one of a lower box or, of the
@@ -133,11 +169,14 @@ class GhostCopies {
     if (nodes_ == Point<Dim>{}) return pieces;
     Box<Dim> hull;
     for (auto const& piece : pieces) hull = hull.hull(piece);
-    for_each_image(hull.grow({nodes_, {}}), rivals_, [&](int rival, Point<Dim> rival_wraps) {
+    Box<Dim> const cells = hull.grow({nodes_, {}});
+    for_each_point(wraps_of(cells), [&](Point<Dim> const& rival_wraps) {
       bool const higher =
           std::ranges::lexicographical_compare(wraps.coordinates, rival_wraps.coordinates);
-      if (rival > source || (rival == source && !higher)) return;
-      pieces = without(pieces, image_in(hull, points(rival), rival_wraps));
+      layout_.find_intersecting(image_in(layout_.domain(), cells, -rival_wraps), rivals_);
+      for (int const rival : rivals_)
+        if (rival < source || (rival == source && higher))
+          pieces = without(pieces, image_in(hull, points(rival), rival_wraps));
     });
     return pieces;
   }
@@ -145,7 +184,7 @@ class GhostCopies {
   /// A parity is half of the region's 2^Dim interleaved grids of step 2.
   void add(int source, int destination, Box<Dim> const& region, Point<Dim> const& wraps) {
     auto const push = [&](Box<Dim> const& part) -> RegionCopy<Dim>& {
-      return copies_.emplace_back(RegionCopy<Dim>{
+      return list_->emplace_back(RegionCopy<Dim>{
           source, destination, image_in(points(source), part, -wraps), part, wraps});
     };
     if (parity_ == Parity::all) return static_cast<void>(push(region));
@@ -163,7 +202,10 @@ class GhostCopies {
   Point<Dim> nodes_{};
   Parity parity_ = Parity::all;
   std::vector<int> rivals_;
-  std::vector<RegionCopy<Dim>> copies_;
+  std::vector<Surroundings> surroundings_;
+  std::vector<int> neighbours_;
+  FoundCopies<Dim> copies_;
+  std::vector<RegionCopy<Dim>>* list_ = nullptr;  // the one that takes this pair's copies
 };
 
 }  // namespace selvage::detail

@@ -1,5 +1,6 @@
 #include "pattern/ghost_copies.hpp"
 #include "pattern/user_copies.hpp"
+#include "words/large_table.hpp"
 #include "words/phases.hpp"
 
 #include <selvage/comm/pattern.hpp>
@@ -110,7 +111,7 @@ Pattern<Dim> Pattern<Dim>::between(Layout<Dim> const& to, Layout<Dim> const& fro
       if (to.owner(other) != rank)
         add_overlap(copies, from, own, other, points_of(to.box(other), centring), centring);
   }
-  return {from, to, rank, std::move(copies)};
+  return {from, to, rank, {std::move(copies)}};
 }
 
 template <int Dim>
@@ -121,7 +122,7 @@ Pattern<Dim> Pattern<Dim>::from_copies(Layout<Dim> const& layout, int rank,
   for (auto const& copy : copies)
     if (layout.owner(copy.source) == rank || layout.owner(copy.destination) == rank)
       own.push_back(copy);
-  return {layout, layout, rank, std::move(own)};
+  return {layout, layout, rank, {std::move(own)}};
 }
 
 template <int Dim>
@@ -146,35 +147,34 @@ std::vector<RegionCopy<Dim>> Pattern<Dim>::copies() const {
 
 template <int Dim>
 Pattern<Dim>::Pattern(Layout<Dim> const& from, Layout<Dim> const& to, int rank,
-                      std::vector<RegionCopy<Dim>> copies, detail::PatternOrigin<Dim> origin)
+                      detail::FoundCopies<Dim> copies, detail::PatternOrigin<Dim> origin)
     : source_layout_(from),
       destination_layout_(to),
       rank_(rank),
       origin_(std::move(origin)),
-      local_(std::move(copies)) {
+      curve_(std::move(copies.curve)),
+      local_(std::move(copies.local)) {
   std::map<int, std::vector<RegionCopy<Dim>>> outgoing;
   std::map<int, std::vector<RegionCopy<Dim>>> incoming;
-  auto kept = local_.begin();
-  for (auto const& copy : local_) {
+  for (auto const& copy : copies.others) {
     if (int const sender = from.owner(copy.source); sender != rank) {
       incoming[sender].push_back(copy);
     } else if (int const receiver = to.owner(copy.destination); receiver != rank) {
       outgoing[receiver].push_back(copy);
     } else {
-      *kept++ = copy;
+      local_.push_back(copy);
     }
   }
-  local_.erase(kept, local_.end());
-  local_.shrink_to_fit();
+  detail::trim(local_);
   sends_ = into_messages(std::move(outgoing));
   receives_ = into_messages(std::move(incoming));
 }
 
 template <int Dim>
 std::size_t Pattern<Dim>::bytes() const {
-  std::size_t copies = local_.capacity();
+  std::size_t copies = local_.size();
   for (auto const* messages : {&sends_, &receives_})
-    for (auto const& message : *messages) copies += message.copies.capacity();
+    for (auto const& message : *messages) copies += message.copies.size();
   return copies * sizeof(RegionCopy<Dim>);
 }
 

@@ -18,6 +18,13 @@ std::vector<ComponentRun> each_component(BoxShape const& shape) {
   return singles;
 }
 
+ComponentRun part_of(ComponentRun run, int first, int count) {
+  run.first[0] += first * run.step;
+  run.number += first * run.step;
+  run.count = count;
+  return run;
+}
+
 Scalars scalars_of(ScalarKind kind, std::int64_t to_bytes, std::int64_t from_bytes) {
   bool const real = kind == ScalarKind::real;
   if (to_bytes < from_bytes) return real ? Scalars::f32_from_f64 : Scalars::c32_from_c64;
@@ -62,6 +69,39 @@ std::vector<Batch> batches_of(char const* call, FieldRef const& to, FieldRef con
     batches.push_back({targets[c], sources[c]});
   }
   return batches;
+}
+
+std::vector<Pass> passes_of(BoxShape const& shape, std::span<Batch const> batches, bool on_host) {
+  constexpr double most_bytes_a_box = 128 * 1024;
+  int components = 0;
+  for (Batch const& batch : batches) components += batch.to.count;
+  bool may_split = on_host && components > 1 && shape.placements.size() > 2;
+  double bytes = 0;  // of one component of all boxes, at most
+  for (std::size_t b = 0; may_split && b < shape.placements.size(); ++b) {
+    Placement const& box = shape.placements[b];
+    may_split = box.component_strides[0] > std::ranges::max(box.strides);
+    bytes += static_cast<double>(box.component_strides[0]);
+  }
+  double const fitting =
+      may_split ? most_bytes_a_box * static_cast<double>(shape.placements.size()) / bytes : components;
+  auto const at_a_time = static_cast<int>(std::clamp<double>(fitting, 1, std::max(components, 1)));
+
+  std::vector<Pass> passes;
+  int room = 0;
+  for (std::size_t b = 0; b < batches.size(); ++b) {
+    for (int first = 0; first < batches[b].to.count;) {
+      if (room == 0) {
+        passes.emplace_back();
+        room = at_a_time;
+      }
+      int const count = std::min(room, batches[b].to.count - first);
+      passes.back().push_back(
+          {b, first, {part_of(batches[b].to, first, count), part_of(batches[b].from, first, count)}});
+      first += count;
+      room -= count;
+    }
+  }
+  return passes;
 }
 
 Action action_for(CopyProgram& program, Op op, Element const& element, End const& to,

@@ -68,6 +68,20 @@ std::vector<Batch> batches_of(char const* call, FieldRef const& to, FieldRef con
                               std::span<int const> chosen,
                               std::function<bool(int, int)> const& alike);
 
+/// Some of the components of a batch.
+struct BatchPart {
+  std::size_t batch;  ///< its position in its list
+  int first;
+  Batch components;
+};
+
+/// What one pass over a rank's boxes takes.
+using Pass = std::vector<BatchPart>;
+
+/// A host copies between boxes that are in its cache together. Where all components of a box would
+/// leave room for few others, it takes some at a time.
+std::vector<Pass> passes_of(BoxShape const& shape, std::span<Batch const> batches, bool on_host);
+
 /// The field's point `corner`, counted from its box's low corner, with unit steps along each axis.
 template <int Dim>
 End end_in(FieldShape const& shape, int field, int slot, Point<Dim> const& corner,

@@ -45,11 +45,13 @@ class OrderedSums {
                         std::to_array(input.copy->wraps.coordinates),
                         std::to_array(input.copy->source_region.lo.coordinates));
     });
-    for (auto first = inputs_.begin(); first != inputs_.end();) {
-      auto const last = std::find_if(
-          first, inputs_.end(), [&](Input const& input) { return input.target != first->target; });
-      append_target({first, last});
-      first = last;
+    for (Pass const& pass : ends_.passes) {
+      for (auto first = inputs_.begin(); first != inputs_.end();) {
+        auto const last = std::find_if(
+            first, inputs_.end(), [&](Input const& input) { return input.target != first->target; });
+        append_target({first, last}, pass);
+        first = last;
+      }
     }
   }
 
@@ -65,7 +67,7 @@ class OrderedSums {
     std::int64_t target = 0;
   };
 
-  void append_target(std::span<Input const> inputs) {
+  void append_target(std::span<Input const> inputs, Pass const& pass) {
     regions_.clear();
     std::int64_t points = 0;
     for (Input const& input : inputs) {
@@ -77,13 +79,14 @@ class OrderedSums {
       }
       points += region.size();
     }
-    for (std::size_t b = 0; b < ends_.batches.size(); ++b) {
-      Batch const& batch = ends_.batches[b];
+    for (BatchPart const& part : pass) {
+      Batch const& batch = part.components;
       End const to = ends_.destination(*inputs[0].copy, batch);
       whole_terms_.clear();
       for (Input const& input : inputs) {
-        End const from =
-            input.arrivals != nullptr ? input.arrivals[b] : ends_.source(*input.copy, batch);
+        bool const is_local = input.arrivals == nullptr;
+        End from = is_local ? ends_.source(*input.copy, batch) : input.arrivals[part.batch];
+        if (!is_local) from.offset += part.first * from.strides[component_loop];
         whole_terms_.push_back(
             {from, action_for(program_, op_of(options_.operation), ends_.element(), to, from,
                               ends_.factor(*input.copy, batch))});

@@ -1,9 +1,10 @@
 #include "program/region_compiler.hpp"
 
+#include "program/copy_order.hpp"
 #include "program/ordered_sums.hpp"
 #include "program/transfer_ends.hpp"
+#include "words/large_table.hpp"
 
-#include <selvage/containers/detail/curve.hpp>
 #include <selvage/core/detail/cache_line.hpp>
 
 #include <algorithm>
@@ -13,15 +14,6 @@
 
 namespace selvage::detail {
 namespace {
-
-/// By slot: when the curve passes the box.
-template <int Dim>
-std::vector<int> turns_of(Layout<Dim> const& layout, int rank) {
-  auto const order = curve_order<Dim>(layout.boxes_of(rank));
-  std::vector<int> turns(order.size());
-  for (int turn = 0; std::cmp_less(turn, order.size()); ++turn) turns[order[turn]] = turn;
-  return turns;
-}
 
 /// Within one field, the components' numbers matter. Between two they pair up in order.
 std::string describe_components(std::span<Batch const> batches, bool by_number) {
@@ -50,21 +42,22 @@ class RegionCompiler {
  public:
   RegionCompiler(std::span<FieldRef const> fields, std::span<Transfer<Dim> const> transfers,
                  CompileOptions const& options)
-      : options_(options), arrivals_(transfers.size()) {
-    program_ = begin_program(options, fields.size());
+      : options_(options), arrivals_(transfers.size()), program_(begin_program(options, fields.size())) {
+    transfers_.reserve(transfers.size());
     for (auto const& transfer : transfers) {
       check_scalars(fields[transfer.to], options);
       auto const& pattern =
           combines() ? reversed_.emplace_back(transfer.pattern->reversed()) : *transfer.pattern;
       auto const& added = transfers_.emplace_back(fields, transfer, pattern, options);
+      if (pattern.source_layout().ranks() == 1) continue;  // only a peer would read it
       program_.description +=
           concatenate(" [", describe_components(added.batches, added.is_in_place()), " x ",
                       describe_field(fields[transfer.to], Dim), transfer.description, ']');
     }
     Pattern<Dim> const& any = transfers_[0].pattern;
-    to_turns_ = turns_of(any.destination_layout(), any.rank());
+    to_turns_ = turns_of(any, any.destination_layout());
     from_turns_ =
-        transfers_[0].is_in_place() ? to_turns_ : turns_of(any.source_layout(), any.rank());
+        transfers_[0].is_in_place() ? to_turns_ : turns_of(any, any.source_layout());
   }
 
   CopyProgram compile() && {
@@ -82,7 +75,7 @@ class RegionCompiler {
       }
     }
     for (Launches* stage : {&program_.tables.pack, &program_.tables.local, &program_.tables.unpack})
-      for (auto& blocks : *stage) blocks.shrink_to_fit();
+      for (auto& blocks : *stage) trim(blocks);
     finish_program(program_, options_.format);
     return std::move(program_);
   }
@@ -100,40 +93,23 @@ class RegionCompiler {
     append_blocks(stage[ends.to_field / fields_per_launch], to, counts, {&term, 1}, mirror);
   }
 
-  /// Copies follow the curve through the boxes, each at the later of its two, when the earlier is
-  /// still in cache. Opposite copies then stand side by side, and become one mirrored block.
   void compile_local(Ends const& ends) {
-    auto const copies = ends.pattern.local();
-    struct Key {
-      std::int64_t turns;   // the later, and below it the earlier
-      std::uint32_t wraps;  // the same for opposite copies
-      std::size_t index;
+    if (ends.pattern.local().empty()) return;
+    CopyOrder<Dim> order(ends.pattern, to_turns_, from_turns_, ends.is_in_place());
+    auto& blocks = program_.tables.local[ends.to_field / fields_per_launch];
+    std::size_t parts = 0;
+    for (Pass const& pass : ends.passes) parts += pass.size();
+    make_room(blocks, parts * ends.pattern.local().size());
 
-      bool operator<(Key const& other) const {
-        return turns != other.turns ? turns < other.turns
-                                    : std::pair(wraps, index) < std::pair(other.wraps, other.index);
-      }
-    };
-    std::vector<Key> keys;
-    keys.reserve(copies.size());
-    for (auto const& copy : copies) {
-      auto const [earlier, later] =
-          std::minmax(from_turns_[ends.pattern.source_layout().slot(copy.source)],
-                      to_turns_[ends.pattern.destination_layout().slot(copy.destination)]);
-      auto const wraps = Hash().add(copy.wraps).value() + Hash().add(-copy.wraps).value();
-      keys.push_back({later * (std::int64_t{1} << 32U) + earlier, static_cast<std::uint32_t>(wraps),
-                      keys.size()});
-    }
-    std::sort(keys.begin(), keys.end());
-
-    for (std::size_t k = 0; k < keys.size(); ++k) {
-      auto const& copy = copies[keys[k].index];
-      auto const* next =
-          k + 1 < keys.size() && ends.is_in_place() ? &copies[keys[k + 1].index] : nullptr;
-      if (next != nullptr && (next->source != copy.destination || next->destination != copy.source))
-        next = nullptr;
-      for (Batch const& batch : ends.batches) compile_pair(ends, batch, copy, next);
-      if (next != nullptr) ++k;
+    std::vector<PlainBlocks<Dim>> plain;
+    for (Pass const& pass : ends.passes) {
+      plain.clear();
+      for (BatchPart const& part : pass) plain.push_back(ends.plain_blocks(part.components));
+      order.for_each([&](RegionCopy<Dim> const& copy, RegionCopy<Dim> const* opposite) {
+        for (std::size_t p = 0; p < pass.size(); ++p)
+          if (!plain[p].append(blocks, copy, opposite))
+            compile_pair(ends, pass[p].components, copy, opposite);
+      });
     }
   }
 
@@ -153,6 +129,7 @@ class RegionCompiler {
     }
   }
 
+  /// Opposite copies of one shape become one mirrored block.
   void compile_pair(Ends const& ends, Batch const& batch, RegionCopy<Dim> const& copy,
                     RegionCopy<Dim> const* opposite) {
     End const to = ends.destination(copy, batch);
@@ -186,6 +163,7 @@ class RegionCompiler {
     std::set<int> peers;
     for (Ends const& ends : transfers_)
       for (auto const& message : messages_of(ends, direction)) peers.insert(message.peer);
+    if (peers.empty()) return {};
 
     MessageBuilder builder(program_.description, options_.format);
     for (int const peer : peers) {

@@ -2,6 +2,7 @@
 
 #include "program/field_parts.hpp"
 #include "program/message_builder.hpp"
+#include "program/plain_blocks.hpp"
 #include "program/region_compiler.hpp"
 
 #include <algorithm>
@@ -26,6 +27,7 @@ class TransferEnds {
         ghosts_(transfer.ghosts) {
     batches = batches_of(options.call, fields[to_field], fields[from_field_], options.components,
                          [&](int a, int b) { return have_same_factors(to_, a, b); });
+    passes = passes_of(std::get<BoxShape>(to_.storage), batches, options.format.on_host);
   }
 
   Element const& element() const { return to_.element; }
@@ -58,6 +60,10 @@ class TransferEnds {
     return end;
   }
 
+  PlainBlocks<Dim> plain_blocks(Batch const& batch) const {
+    return {pattern, to_, to_field, from_, from_field_, batch};
+  }
+
   /// Gives the region its place in a message. `own` is the end that this rank has.
   End in_message(MessageBuilder& builder, RegionCopy<Dim> const& copy, Batch const& batch,
                  End const& own) const {
@@ -88,6 +94,7 @@ class TransferEnds {
   int to_field;
   bool may_overlap;
   std::vector<Batch> batches;
+  std::vector<Pass> passes;  ///< for what is not in the order of a message
 
  private:
   using LoopOrder = std::array<int, component_loop + 1>;  ///< fastest first

@@ -21,7 +21,7 @@ std::int64_t longest_part_for(std::int64_t points) {
 
 }  // namespace
 
-Link::Link(Communicator const& comm, char const* call, std::string const& description,
+Link::Link(Communicator const& comm, char const* call, FunctionRef<std::string()> describe,
            MessageOptions const& options, std::int64_t points)
     : comm_(comm),
       call_(call),
@@ -30,9 +30,9 @@ Link::Link(Communicator const& comm, char const* call, std::string const& descri
   double const patience =
       number_from_environment("SELVAGE_CHECK", 0, 1e9, "the seconds to wait for a peer, or 0");
   constexpr char const* buffers[] = {"", ", direct buffers", ", staged buffers"};
-  require_agreement(
+  if (comm.size() > 1) require_agreement(
       comm, call,
-      concatenate(description, buffers[static_cast<int>(options.buffers)],
+      concatenate(describe(), buffers[static_cast<int>(options.buffers)],
                   as_floats_ ? ", sent as floats" : "", patience > 0 ? ", SELVAGE_CHECK" : ""));
   connection_ = Connection::open(comm, {.shared_memory = comm.min(options.shared_memory),
                                         .any_direct = comm.max(buffers_.direct),

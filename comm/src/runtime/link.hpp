@@ -29,9 +29,9 @@ enum class Slip : std::uint8_t {
 /// What the ranks of an exchange object settle when it is built, and how far they have got since.
 class Link {
  public:
-  /// Collective, within `on_all_or_none`. The ranks must agree on `description` and the options.
+  /// Collective, within `on_all_or_none`. The ranks must agree on `describe()` and the options.
   /// `call` is how errors begin. `points` is about how many a rank has, and the same on all.
-  Link(Communicator const& comm, char const* call, std::string const& description,
+  Link(Communicator const& comm, char const* call, FunctionRef<std::string()> describe,
        MessageOptions const& options, std::int64_t points);
 
   Communicator const& communicator() const { return comm_; }

@@ -39,9 +39,8 @@ BufferChoice detail::choose_buffers(Buffers wanted, char const* variable, Answer
     return {false, "MPI does not say whether it can read device memory"};
   if (answer == Answer::doubtful)
     return {false, "MPI says that it can read device memory, but its UCX has no module for that"};
-  return {answer == Answer::yes,
-          concatenate("MPI says that it ", answer == Answer::yes ? "can" : "cannot",
-                      " read device memory")};
+  if (answer == Answer::no) return {false, "MPI says that it cannot read device memory"};
+  return {true, "MPI says that it can read device memory"};
 }
 
 }  // namespace selvage

@@ -140,7 +140,9 @@ Wide Communicator::all_reduce(Wide value, detail::Reduction how) const {
   MPI_Op operation = how == detail::Reduction::min ? MPI_MIN : MPI_MAX;
   if (how == detail::Reduction::sum) operation = MPI_SUM;
   detail::confirm_all_is_well(*this);
-  check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, operation, native()));
+  MPI_Comm ranks = native();
+  if (size_ > 1)
+    check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, operation, ranks));
   return value;
 }
 

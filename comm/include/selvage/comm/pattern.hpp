@@ -55,6 +55,22 @@ struct RegionCopy {
   friend bool operator==(RegionCopy const&, RegionCopy const&) = default;
 };
 
+namespace detail {
+
+template <int Dim>
+struct FoundCopies {
+  std::vector<RegionCopy<Dim>> others{};
+  std::vector<RegionCopy<Dim>> local{};  ///< those that are known to stay within the rank
+  std::vector<int> curve{};              ///< the rank's slots along it, if the maker needed those
+};
+
+template <class Copies>
+std::span<int const> known_curve_of(Copies const& pattern) {
+  return pattern.curve_;
+}
+
+}  // namespace detail
+
 /// What one message holds, in the order that both of its ends agree on.
 template <int Dim>
 struct PeerCopies {
@@ -105,14 +121,17 @@ class Pattern {
 
  private:
   friend class Exchange<Dim>;
+  template <class Copies>
+  friend std::span<int const> detail::known_curve_of(Copies const& pattern);
 
   Pattern(Layout<Dim> const& from, Layout<Dim> const& to, int rank,
-          std::vector<RegionCopy<Dim>> copies, detail::PatternOrigin<Dim> origin = {});
+          detail::FoundCopies<Dim> copies, detail::PatternOrigin<Dim> origin = {});
 
   Layout<Dim> source_layout_;
   Layout<Dim> destination_layout_;
   int rank_;
   detail::PatternOrigin<Dim> origin_;
+  std::vector<int> curve_;
   std::vector<RegionCopy<Dim>> local_;
   std::vector<PeerCopies<Dim>> sends_;
   std::vector<PeerCopies<Dim>> receives_;

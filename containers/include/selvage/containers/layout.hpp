@@ -39,6 +39,15 @@ class OverlapError : public Error {
   int second;
 };
 
+namespace detail {
+
+template <class Boxes>
+auto const& tree_of(Boxes const& layout) {
+  return layout.data_->tree;
+}
+
+}  // namespace detail
+
 /// A domain, and disjoint boxes in it with their owners. Boxes need not cover the domain.
 ///
 /// A box's *id* is its position among all boxes, and its *slot* is its position among its owner's.
@@ -87,6 +96,9 @@ class Layout {
   std::uint64_t hash() const { return data_->hash; }
 
  private:
+  template <class Boxes>
+  friend auto const& detail::tree_of(Boxes const& layout);
+
   struct Data {
     Box<Dim> domain;
     Boundaries<Dim> boundaries;

@@ -48,6 +48,8 @@ FieldRef wrap(Exec const& exec, Layout<Dim> const& layout, int rank, Views const
   using MemorySpace = typename View::memory_space;
   std::vector<detail::ViewInfo> infos;
   std::vector<std::byte*> addresses;
+  infos.reserve(std::ranges::distance(views));
+  addresses.reserve(infos.capacity());
   for (auto const& view : views) {
     infos.push_back(detail::describe(view));
     addresses.push_back(reinterpret_cast<std::byte*>(
@@ -57,8 +59,7 @@ FieldRef wrap(Exec const& exec, Layout<Dim> const& layout, int rank, Views const
     return slot < infos.size() ? std::ranges::begin(views)[slot].label() : std::string();
   };
   auto const subject = [&](std::size_t slot) {
-    return detail::concatenate(detail::naming_view("selvage::wrap", label(slot)), " in slot ",
-                               slot);
+    return detail::naming_view("selvage::wrap", label(slot)) + " in slot " + std::to_string(slot);
   };
 
   auto const info = std::make_shared<detail::FieldInfo>(

@@ -102,13 +102,12 @@ class TagList {
     auto tables = std::make_shared<Tables>();
     tables->tags = tags.size();
     auto const upload_and_keep = [&]<class... T>(std::vector<T>&&... parts) {
-      tables->bytes = ((parts.capacity() * sizeof(T)) + ...);
+      tables->bytes = ((parts.size() * sizeof(T)) + ...);
       auto const uploaded = upload(std::move(parts)...);
       tables->storage = uploaded.owner;
       return uploaded.tables;
     };
-    detail::WorkOfTag const work = [&](int tag) { return detail::work_of<Order>(tags[tag]); };
-    detail::require_in_range(tags.size(), work);
+    auto const work = [&](int tag) { return detail::work_of<Order>(tags[tag]); };
     tables->table =
         decltype(Tables::table)::template make<Order>(tags, work, threads, upload_and_keep);
     tables_ = detail::UntilFinalize(std::move(tables));

@@ -29,12 +29,12 @@ struct ChunkTable {
   double cost = 0;
 
   /// Moves the tags to `upload(vectors...)`, which returns where kernels find each.
-  template <class Order, class Upload>
-  static ChunkTable make(std::vector<Tag>& tags, WorkOfTag const& work, int threads,
+  template <class Order, class WorkOf, class Upload>
+  static ChunkTable make(std::vector<Tag>& tags, WorkOf const& work, int threads,
                          Upload const& upload) {
     std::vector<Piece<RegionOf<Tag>>> pieces;
     auto [first_pieces, cost] =
-        cut_into_chunks(static_cast<int>(tags.size()), work, threads, [&](Cut const& cut) {
+        cut_into_chunks(checked_count(tags.size()), work, threads, [&](Cut const& cut) {
           pieces.push_back(
               {cut.first_tag, cut.whole_tags, part_of<Order>(region_of(tags[cut.first_tag]), cut)});
         });

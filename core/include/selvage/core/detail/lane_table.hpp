@@ -34,7 +34,7 @@ struct LaneTable {
   static LaneTable make(std::vector<Tag>& tags, WorkOfTag const& work, int resident_threads,
                         Upload const& upload) {
     Lanes lanes =
-        deal_lanes(static_cast<int>(tags.size()), work, resident_threads, most_cells_per_lane<Tag>);
+        deal_lanes(checked_count(tags.size()), work, resident_threads, most_cells_per_lane<Tag>);
     LaneTable table{.threads = static_cast<int>(lanes.groups.size()) << lanes.group_shift,
                     .group_shift = lanes.group_shift};
     std::tie(table.tags, table.groups) = upload(std::move(tags), std::move(lanes.groups));

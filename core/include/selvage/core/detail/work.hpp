@@ -27,7 +27,10 @@ struct Work {
 
 using WorkOfTag = std::function<Work(int)>;
 
-/// Throws unless the number of tags and their weights are.
-void require_in_range(std::size_t tags, WorkOfTag const& work_of);
+/// The number of tags as an int. Throws if it is over the limit.
+int checked_count(std::size_t tags);
+
+/// Throws unless the tag's weight is positive.
+void check_weight(double weight, int tag);
 
 }  // namespace selvage::detail

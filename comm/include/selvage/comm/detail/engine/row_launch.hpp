@@ -49,7 +49,7 @@ class RowLaunch {
  public:
   RowLaunch(Exec const& exec, std::vector<BlockCopy> blocks) {
     if (!are_plain_copies(blocks)) {
-      bytes_ = blocks.capacity() * sizeof(BlockCopy);
+      bytes_ = blocks.size() * sizeof(BlockCopy);
       groups_.assign(exec, groups_of(blocks));
       blocks_ = upload<Kokkos::HostSpace>(exec, "selvage::Exchange::blocks", std::move(blocks));
     } else if (!blocks.empty()) {
