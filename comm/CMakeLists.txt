@@ -64,6 +64,7 @@ if(Selvage_ENABLE_MPI)
     src/transport/all_or_none.cpp
     src/transport/communicator_mpi.cpp
     src/transport/departure.cpp
+    src/transport/eager_limit.cpp
     src/transport/leftovers.cpp
     src/transport/mailboxes.cpp
     src/transport/message_tag.cpp

@@ -79,7 +79,7 @@ std::vector<int> thread_counts();
 /// Throws on every rank if a way of doing a case gave a wrong answer on any.
 void require_right(bool right, std::string const& name, std::string const& way);
 
-/// Runs a case whose limit gives its answer too, once `is_right` has tried each way.
+/// Runs a case once `is_right` has tried Selvage's way and each peer's.
 void check_and_run(Bench& bench, Case const& work,
                    std::function<bool(Task const&)> const& is_right);
 

@@ -5,6 +5,7 @@
 
 #include <selvage/comm.hpp>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <type_traits>
@@ -68,6 +69,27 @@ Task fastest_way(Bench const& bench, Way const& way, Task const& before = {}) {
     ways.push_back({[=] { way(threads, std::integral_constant<std::size_t, 32>()); }, before});
   }
   return ways[bench.fastest_of(ways)].task;
+}
+
+/// The limit of work on two whole arrays, the longer first: reading one byte of each of their cache lines.
+inline Task read_arrays(Bench const& bench, std::array<std::span<std::byte const>, 2> const& arrays) {
+  constexpr std::size_t line = 64;
+  constexpr std::size_t streams = 4;  // of each array, since a core fetches faster from several
+  auto const read = [arrays](int threads, auto ahead) {
+    in_shares(arrays[0].size() / line / streams, threads, [=](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
+        for (auto const array : arrays) {
+          std::size_t const part = array.size() / line / streams;
+          for (std::size_t s = 0; s < streams && i < part; ++s) {
+            std::byte const* const byte = &array[(s * part + i) * line];
+            if (ahead > 0 && i + ahead < part) __builtin_prefetch(byte + ahead * line);
+            [[maybe_unused]] std::byte const value = *static_cast<std::byte const volatile*>(byte);
+          }
+        }
+      }
+    });
+  };
+  return fastest_way(bench, read);
 }
 
 /// An exchange's limit: reading one word of each cache line that it must touch, in address order.

@@ -10,6 +10,13 @@ namespace {
 
 double entry_value(std::int64_t id) { return static_cast<double>(1 + id % 17); }
 
+/// A product's limit: reading one word of each cache line of the matrix's entries.
+template <class Matrix>
+Task read_entries(Bench const& bench, Matrix const& a) {
+  return read_arrays(bench, {std::as_bytes(std::span(a.values.data(), a.values.size())),
+                             std::as_bytes(std::span(a.graph.entries.data(), a.graph.entries.size()))});
+}
+
 void compare_sparse(Bench& bench, std::string const& name, int size,
                     std::span<cg::Entry const> entries) {
   HostExec const exec;
@@ -56,7 +63,7 @@ void compare_sparse(Bench& bench, std::string const& name, int size,
                  .peers = {{"MatMult", petsc_product(copied(0, rows.graph.row_map),
                                                      copied(0, rows.graph.entries),
                                                      copied(0.0, rows.values), owned, result)}},
-                 .limit = [&] { KokkosSparse::spmv(exec, "N", 1.0, a.local(), x, 0.0, y); }},
+                 .limit = read_entries(bench, a.local())},
                 result, [&] {
                   bool right = true;
                   for (std::size_t i = 0; i < result.size(); ++i)

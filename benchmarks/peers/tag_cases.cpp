@@ -53,26 +53,13 @@ class Operands {
           t.to(i, j, k, c) += axpy_factor * t.from(i, j, k, c);
         });
     };
-    auto const flat = [to = y(), from = x()](int threads, auto ahead) {
-      in_shares(to.size() / per_line, threads, [=](std::size_t begin, std::size_t end) {
-        for (std::size_t line = begin; line < end; ++line) {
-          double* __restrict const y = &to[line * per_line];
-          double const* __restrict const x = &from[line * per_line];
-          if (ahead > 0 && line + ahead < end) {
-            __builtin_prefetch(y + ahead * per_line, 1);
-            __builtin_prefetch(x + ahead * per_line);
-          }
-          for (std::size_t i = 0; i < per_line; ++i) y[i] += axpy_factor * x[i];
-        }
-      });
-    };
     return {name,
             tagged,
             {amrex("AMReX", amrex_y_.tagged_axpy(axpy_factor, amrex_x_)),
              amrex("MFIter", [this] { amrex_y_.axpy_by_tiles(axpy_factor, amrex_x_); }),
              amrex("Saxpy", [this] { amrex_y_.saxpy(axpy_factor, amrex_x_); }),
              a_launch_a_box(box_by_box)},
-            fastest_way(bench, flat)};
+            read_arrays(bench, {std::as_bytes(x()), std::as_bytes(y())})};
   }
 
   Case sum(Bench const& bench, std::string const& name, double& total) const {

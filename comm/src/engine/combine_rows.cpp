@@ -1,5 +1,6 @@
 #include "engine/rows.hpp"
 
+#include <cstdint>
 #include <cstring>
 
 namespace selvage::detail {
@@ -15,18 +16,34 @@ void add_fixed(std::byte* to, std::byte const* from) {
   std::memcpy(to, sum, sizeof sum);
 }
 
+template <class Real, int Length>
+constexpr auto row_of_length = [](RowPair at, RowPair ahead) {
+  ask_for_rows<Length * sizeof(Real)>(ahead, Length * sizeof(Real));
+  add_fixed<Real, Length>(at.to, at.from);
+};
+
+template <class Real, std::size_t MostBytes>
+auto row_up_to(std::size_t bytes) {
+  return [bytes](RowPair at, RowPair ahead) {
+    constexpr std::size_t size = sizeof(Real);
+    ask_for_rows<MostBytes>(ahead, bytes);
+    std::size_t done = 0;
+    for (; done + 4 * size <= bytes; done += 4 * size) add_fixed<Real, 4>(at.to + done, at.from + done);
+    if (bytes / size % 4 >= 2) add_fixed<Real, 2>(at.to + done, at.from + done);
+    if (bytes / size % 2 == 1) add_fixed<Real, 1>(at.to + bytes - size, at.from + bytes - size);
+  };
+}
+
 /// A plain sum is by far the commonest, so it alone has loops made for the length of its rows.
 template <class Real, class Walk>
 void add_rows(std::size_t bytes, Walk const& walk) {
   constexpr std::size_t size = sizeof(Real);
-  if (bytes == size) return walk([](auto* to, auto* from) { add_fixed<Real, 1>(to, from); });
-  if (bytes == 2 * size) return walk([](auto* to, auto* from) { add_fixed<Real, 2>(to, from); });
-  walk([bytes](std::byte* to, std::byte const* from) {
-    std::size_t at = 0;
-    for (; at + 4 * size <= bytes; at += 4 * size) add_fixed<Real, 4>(to + at, from + at);
-    if (bytes / size % 4 >= 2) add_fixed<Real, 2>(to + at, from + at);
-    if (bytes / size % 2 == 1) add_fixed<Real, 1>(to + bytes - size, from + bytes - size);
-  });
+  if (bytes == size) return walk(row_of_length<Real, 1>);
+  if (bytes == 2 * size) return walk(row_of_length<Real, 2>);
+  if (bytes == 4 * size) return walk(row_of_length<Real, 4>);
+  if (bytes <= 2 * cache_line_bytes) return walk(row_up_to<Real, 2 * cache_line_bytes>(bytes));
+  if (bytes <= longest_short_row) return walk(row_up_to<Real, longest_short_row>(bytes));
+  walk(row_up_to<Real, SIZE_MAX>(bytes));
 }
 
 template <class Real>

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <type_traits>
+#include <cstdint>
 
 namespace selvage::detail {
 namespace {
@@ -12,6 +12,8 @@ namespace {
 
 template <std::size_t Bytes>
 struct RowOfExactly {
+  static constexpr std::size_t most_bytes = Bytes;
+
   static void copy(std::byte* to, std::byte const* from, std::size_t /*bytes*/) {
     std::memcpy(to, from, Bytes);
   }
@@ -20,6 +22,8 @@ struct RowOfExactly {
 /// From Bytes to twice as many, as two moves that overlap.
 template <std::size_t Bytes>
 struct RowOfOver {
+  static constexpr std::size_t most_bytes = 2 * Bytes;
+
   static void copy(std::byte* to, std::byte const* from, std::size_t bytes) {
     std::memcpy(to, from, Bytes);
     std::memcpy(to + bytes - Bytes, from + bytes - Bytes, Bytes);
@@ -27,6 +31,8 @@ struct RowOfOver {
 };
 
 struct LongRow {
+  static constexpr std::size_t most_bytes = longest_short_row;
+
   static void copy(std::byte* to, std::byte const* from, std::size_t bytes) {
     for (std::size_t done = 0; done + cache_line_bytes < bytes; done += cache_line_bytes)
       std::memcpy(to + done, from + done, cache_line_bytes);
@@ -35,6 +41,8 @@ struct LongRow {
 };
 
 struct HugeRow {
+  static constexpr std::size_t most_bytes = SIZE_MAX;
+
   static void copy(std::byte* to, std::byte const* from, std::size_t bytes) {
     std::memcpy(to, from, bytes);
   }
@@ -45,11 +53,12 @@ template <class Visit>
 void with_row_of(std::size_t bytes, Visit const& visit) {
   if (bytes == 8) return visit(RowOfExactly<8>{});
   if (bytes == 16) return visit(RowOfExactly<16>{});
+  if (bytes == 32) return visit(RowOfExactly<32>{});
   if (bytes > 16) {
     if (bytes <= 32) return visit(RowOfOver<16>{});
     if (bytes <= 64) return visit(RowOfOver<32>{});
     if (bytes <= 128) return visit(RowOfOver<64>{});
-    return bytes <= 2048 ? visit(LongRow{}) : visit(HugeRow{});
+    return bytes <= LongRow::most_bytes ? visit(LongRow{}) : visit(HugeRow{});
   }
   if (bytes > 8) return visit(RowOfOver<8>{});
   if (bytes > 4) return visit(RowOfOver<4>{});
@@ -57,12 +66,29 @@ void with_row_of(std::size_t bytes, Visit const& visit) {
   return bytes > 1 ? visit(RowOfOver<2>{}) : visit(RowOfExactly<1>{});
 }
 
-[[gnu::noinline]] void copy_listed(Ends const& ends, BlockCopy const& block,
+template <class Row>
+auto one_way(std::size_t bytes) {
+  return [bytes](RowPair at, RowPair ahead) {
+    ask_for_rows<Row::most_bytes>(ahead, bytes);
+    Row::copy(at.to, at.from, bytes);
+  };
+}
+
+template <class Row>
+auto both_ways(std::size_t bytes, BlockCopy const& block) {
+  auto const mirrored = [to = block.mirror_to, from = block.mirror_from](RowPair rows) {
+    return RowPair{rows.from + to, rows.to + from};
+  };
+  return [=](RowPair at, RowPair ahead) {
+    one_way<Row>(bytes)(at, ahead);
+    one_way<Row>(bytes)(mirrored(at), mirrored(ahead));
+  };
+}
+
+[[gnu::noinline, gnu::flatten]] void copy_listed(Ends const& ends, BlockCopy const& block,
                                    Point<4> const& extents, std::size_t bytes) {
   with_row_of(bytes, [&]<class Row>(Row) {
-    for_each_listed_row(ends, block, extents, [bytes](std::byte* to, std::byte const* from) {
-      Row::copy(to, from, bytes);
-    });
+    for_each_listed_row(ends, block, extents, one_way<Row>(bytes));
   });
 }
 
@@ -78,26 +104,10 @@ void with_row_of(std::size_t bytes, Visit const& visit) {
   std::size_t const bytes = static_cast<std::size_t>(extents[0]) << block.to_shift;
   if (block.is_listed()) return copy_listed({addresses, block, part.lo}, block, extents, bytes);
   RowPair const corner = corner_of(addresses, block, part);
-  if (block.mirrored) {
-    with_row_of(bytes, [&]<class Row>(Row) {
-      for_each_row(corner, block, extents,
-                   [bytes, back_to = block.mirror_to, back_from = block.mirror_from](
-                       std::byte* to, std::byte* from) {
-                     Row::copy(to, from, bytes);
-                     Row::copy(from + back_to, to + back_from, bytes);
-                   });
-    });
-  } else {
-    with_row_of(bytes, [&]<class Row>(Row) {
-      // A row of a few lines ends before the hardware starts to fetch ahead. Unaligned, it has one
-      // more.
-      constexpr bool few_lines = std::is_same_v<Row, RowOfOver<64>> || std::is_same_v<Row, LongRow>;
-      for_each_row(
-          corner, block, extents,
-          [bytes](std::byte* to, std::byte const* from) { Row::copy(to, from, bytes); },
-          few_lines ? bytes + cache_line_bytes - 1 : 0);
-    });
-  }
+  with_row_of(bytes, [&]<class Row>(Row) {
+    if (block.mirrored) return for_each_row(corner, block, extents, both_ways<Row>(bytes, block));
+    for_each_row(corner, block, extents, one_way<Row>(bytes));
+  });
 }
 
 }  // namespace selvage::detail

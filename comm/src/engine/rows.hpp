@@ -46,21 +46,42 @@ struct Ends {
   }
 };
 
-/// Calls `row(to, from)` for each row of a part of a block with no list. `corner` is where it
+/// A row of a few cache lines ends before the hardware starts to fetch ahead. A longer one does not.
+inline constexpr std::size_t longest_short_row = 2048;
+
+/// Asks for the lines of a row of up to `MostBytes`. GCC drops any call that only prefetches.
+template <std::size_t MostBytes, bool Writes>
+[[gnu::always_inline]] inline void ask_for_row(std::byte const* row, std::size_t bytes) {
+  __builtin_prefetch(row, Writes ? 1 : 0);
+  if constexpr (MostBytes > cache_line_bytes / 2 && MostBytes <= longest_short_row) {
+    std::size_t const known = MostBytes <= 2 * cache_line_bytes ? MostBytes : bytes;
+    for (std::size_t at = cache_line_bytes; at < known; at += cache_line_bytes)
+      __builtin_prefetch(row + at, Writes ? 1 : 0);
+    __builtin_prefetch(row + bytes - 1, Writes ? 1 : 0);
+  }
+}
+
+template <std::size_t MostBytes>
+[[gnu::always_inline]] inline void ask_for_rows(RowPair rows, std::size_t bytes) {
+  ask_for_row<MostBytes, true>(rows.to, bytes);
+  ask_for_row<MostBytes, false>(rows.from, bytes);
+}
+
+/// Calls `row(at, ahead)` for each row of a part of a block with no list. `corner` is where it
 /// starts.
 ///
-/// Rows across the unit-stride axis are a cache line each, at strides that the hardware does not
-/// foresee, so each asks for its like in the next plane, up to byte `prefetch_last` of it.
+/// Rows lie at strides that the hardware does not foresee, so each is to ask for the one `ahead`:
+/// its like in the next plane or, if there is only one plane, a later row.
 template <class Row>
-void for_each_row(RowPair corner, BlockCopy const& block, Point<4> const& extents, Row const row,
-                  std::size_t prefetch_last = 0) {
+void for_each_row(RowPair corner, BlockCopy const& block, Point<4> const& extents, Row const row) {
+  constexpr int rows_ahead = 4;
   // These are copied out because a store could alias them, and force reloads.
   std::ptrdiff_t const to_row = block.to_strides[0];
   std::ptrdiff_t const from_row = block.from_strides[0];
-  std::ptrdiff_t const to_plane = block.to_strides[1];
-  std::ptrdiff_t const from_plane = block.from_strides[1];
   int const rows = extents[1];
   int const planes = extents[2];
+  std::ptrdiff_t const to_next = planes > 1 ? block.to_strides[1] : rows_ahead * to_row;
+  std::ptrdiff_t const from_next = planes > 1 ? block.from_strides[1] : rows_ahead * from_row;
   for (int volumes = extents[3];;) {
     RowPair plane = corner;
     int k = planes;
@@ -68,14 +89,10 @@ void for_each_row(RowPair corner, BlockCopy const& block, Point<4> const& extent
       RowPair at = plane;
       int j = rows;
       do {
-        for (std::size_t byte = 0; byte <= prefetch_last; byte += cache_line_bytes) {
-          __builtin_prefetch(at.to + to_plane + byte, 1);
-          __builtin_prefetch(at.from + from_plane + byte);
-        }
-        row(at.to, at.from);
+        row(at, RowPair{at.to + to_next, at.from + from_next});
         at = {at.to + to_row, at.from + from_row};
       } while (--j > 0);
-      plane = {plane.to + to_plane, plane.from + from_plane};
+      plane = {plane.to + to_next, plane.from + from_next};
     } while (--k > 0);
     if (--volumes == 0) return;
     corner = {corner.to + block.to_strides[2], corner.from + block.from_strides[2]};
@@ -91,13 +108,18 @@ inline RowPair corner_of(Addresses const& addresses, BlockCopy const& block, Box
 
 template <bool ToListed, bool FromListed, class Row>
 void walk_lists(Ends const ends, BlockCopy const block, Point<4> const extents, Row const row) {
+  constexpr int entries_ahead = 32;
   for (std::ptrdiff_t l = 0; l < extents[3]; ++l) {
     for (std::ptrdiff_t k = 0; k < extents[2]; ++k) {
       std::byte* const to = ends.to + k * block.to_strides[1] + l * block.to_strides[2];
       std::byte* const from = ends.from + k * block.from_strides[1] + l * block.from_strides[2];
-      for (std::ptrdiff_t j = 0; j < extents[1]; ++j)
-        row(to + (ToListed ? ends.to_list[j] : j) * block.to_strides[0],
-            from + (FromListed ? ends.from_list[j] : j) * block.from_strides[0]);
+      auto const at = [&](std::ptrdiff_t j) {
+        return RowPair{to + (ToListed ? ends.to_list[j] : j) * block.to_strides[0],
+                       from + (FromListed ? ends.from_list[j] : j) * block.from_strides[0]};
+      };
+      std::ptrdiff_t j = 0;
+      for (; j + entries_ahead < extents[1]; ++j) row(at(j), at(j + entries_ahead));
+      for (; j < extents[1]; ++j) row(at(j), at(j));
     }
   }
 }

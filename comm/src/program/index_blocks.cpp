@@ -157,4 +157,26 @@ void append_entry_blocks(std::vector<BlockCopy>& blocks, std::vector<int>& lists
     EntryBlocks(blocks, lists, loops, to, terms).append();
 }
 
+void take_planes_in_turn(std::vector<BlockCopy>& blocks, int field, int planes, std::int64_t stride) {
+  auto const level_of_planes = [&](BlockCopy const& block) {
+    if (block.from_field != field % fields_per_launch || block.action.op != Op::copy) return 0;
+    for (int level = block.is_listed() ? 2 : 1; level <= 3; ++level)
+      if (block.extents[level] == planes && block.from_strides[level - 1] == stride) return level;
+    return 0;
+  };
+  auto const in_planes = std::ranges::stable_partition(
+      blocks, [&](BlockCopy const& block) { return level_of_planes(block) == 0; });
+  std::vector<BlockCopy> const whole(in_planes.begin(), in_planes.end());
+  blocks.erase(in_planes.begin(), in_planes.end());
+  for (std::int64_t plane = 0; plane < planes; ++plane) {
+    for (BlockCopy block : whole) {
+      int const level = level_of_planes(block);
+      block.to += plane * block.to_strides[level - 1];
+      block.from += plane * stride;
+      block.extents[level] = 1;
+      blocks.push_back(block);
+    }
+  }
+}
+
 }  // namespace selvage::detail

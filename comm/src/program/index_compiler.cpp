@@ -79,6 +79,7 @@ class IndexCompiler {
       for (auto const& [list, source] : flow.sources)
         copy(list->peer == rank_ ? program_.tables.local : program_.tables.unpack, flow,
              chosen(flow.to, list->indices), source, list->indices.size(), list->wraps);
+      if (options_.format.on_host) order_by_plane(flow);
     }
     finish_program(program_, options_.format);
     return std::move(program_);
@@ -166,6 +167,19 @@ class IndexCompiler {
       to.start.offset += to.strides[1];
       from.start.offset += from.strides[1];
     }
+  }
+
+  /// Only for large planes, since smaller ones are in the cache together anyway.
+  void order_by_plane(Flow const& flow) {
+    constexpr std::int64_t least_bytes = std::int64_t{128} << 10U;
+    constexpr int most_planes = 256;
+    int const outermost = flow.loops.order.back();
+    std::int64_t const planes = flow.loops.counts[outermost];
+    std::int64_t const stride = flow.from.strides[outermost];
+    if (outermost == flow.loops.along || stride < least_bytes || planes > most_planes) return;
+    int const field = flow.from.start.field;
+    for (Launches* stage : {&program_.tables.pack, &program_.tables.local})
+      take_planes_in_turn((*stage)[field / fields_per_launch], field, static_cast<int>(planes), stride);
   }
 
   struct SumTerm {

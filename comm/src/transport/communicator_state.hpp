@@ -5,6 +5,7 @@
 
 #include <selvage/comm/communicator.hpp>
 
+#include <cstdint>
 #include <list>
 #include <memory>
 #include <optional>
@@ -29,6 +30,7 @@ struct CommunicatorState {
   MessageTag::Ledger tags;
   /// Set with the first connection that wants them, and null for a rank that shares no memory.
   std::optional<std::shared_ptr<Mailboxes>> mailboxes;
+  std::optional<std::int64_t> eager_limit;
   bool is_in_all_or_none = false;
 };
 

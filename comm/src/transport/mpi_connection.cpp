@@ -1,6 +1,7 @@
 #include "transport/mpi_connection.hpp"
 
 #include "transport/communicator_state.hpp"
+#include "transport/eager_limit.hpp"
 #include "transport/message_transport.hpp"
 #include "transport/mpi_check.hpp"
 
@@ -11,6 +12,9 @@
 
 namespace selvage::detail {
 namespace {
+
+/// Up to so many messages that MPI sends at once arrive sooner than one for which it has to ask.
+constexpr int most_eager_parts = 3;
 
 std::shared_ptr<Mailboxes> mailboxes_of(Communicator const& comm) {
   auto& known = state_of(comm).mailboxes;
@@ -47,7 +51,8 @@ MpiConnection::MpiConnection(Communicator const& ranks, ConnectionOptions const&
       options(chosen),
       mailboxes(chosen.shared_memory ? mailboxes_of(ranks) : nullptr),
       object(new_object_number(ranks)),
-      tag(ranks) {
+      tag(ranks),
+      eager_limit((mailboxes ? mailboxes->memory().members() : 1) == ranks.size() ? 0 : eager_limit_of(ranks, tag)) {
   auto const held = lock();
   if (mailboxes) mailboxes->open(object);
 }
@@ -115,6 +120,13 @@ Passage MpiConnection::passage_of(Parcel const& parcel, BufferKind kind) const {
         header_may_be_in_buffer && parcel.bytes <= mailboxes->longest_letter();
     passage.letter_bytes = goes_by_mail ? parcel.bytes : header_bytes();
     if (passage.letter_bytes == parcel.bytes) return passage;
+  } else if (parcel.bytes > eager_limit && parcel.bytes <= most_eager_parts * eager_limit && parcel.pieces.empty()) {
+    cut(0, header_bytes());
+    std::int64_t const rest = parcel.bytes - header_bytes();
+    std::int64_t const parts = std::max<std::int64_t>((rest + eager_limit - 1) / eager_limit, 1);
+    for (std::int64_t p = 0; p < parts; ++p)
+      cut(header_bytes() + rest * p / parts, rest * (p + 1) / parts - rest * p / parts);
+    return passage;
   } else if (header_may_be_in_buffer && parcel.pieces.empty() &&
              parcel.bytes <= options.longest_part) {
     cut(0, parcel.bytes);

@@ -86,6 +86,7 @@ class MpiConnection final : public Connection {
   /// No other object that any of its processes has ever had shares this number.
   std::uint64_t const object;
   MessageTag const tag;
+  std::int64_t const eager_limit;  ///< 0 if no parcel is cut for it
 
  private:
   std::map<int, Tally> tallies_;

@@ -42,6 +42,15 @@ struct WithPartial {
   }
 };
 
+/// A host thread's partial results. A compiler may not reorder a floating-point sum, so it needs
+/// several to fill a SIMD register, and more to keep one addition from waiting for the last.
+template <class Value>
+struct Partials {
+  static constexpr int count = std::is_arithmetic_v<Value> ? 16 : 1;
+
+  Value values[count];
+};
+
 template <class List, class Components, class Function, class Reducer>
 struct ReduceCellsOfTag {
   using Tag = typename List::value_type;
@@ -52,38 +61,68 @@ struct ReduceCellsOfTag {
   Function function;
   Reducer reducer;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(RegionOf<Tag> const& region, Tag const& tag,
-                                              [[maybe_unused]] Lane lane, Value& result) const {
-    auto const add = [&](auto const& cell, Value& value, auto const... component) {
-      call_at(WithPartial<Function, Value>{function, value}, cell, component..., tag);
-    };
+  /// Calls `run(result)`, in which the tags are to be given that.
+  template <class Run>
+  KOKKOS_FORCEINLINE_FUNCTION void reduce(Value& result, Run const& run) const {
     if constexpr (List::mapping == Mapping::rows) {
-      for_each_component(components, [&](auto const... component) {
-        reduce_rows(
-            region, [&](auto const& cell, Value& value) { add(cell, value, component...); },
-            result);
-      });
+      Partials<Value> partials;
+      for (Value& value : partials.values) reducer.init(value);
+      run(partials);
+      for (Value const& value : partials.values) reducer.join(result, value);
     } else {
-      walk_in_lanes<Order>(region, lane, [&](auto const& cell) {
-        for_each_component(components,
-                           [&](auto const... component) { add(cell, result, component...); });
-      });
+      run(result);
     }
   }
 
-  // A compiler may not reorder a floating-point sum, so it needs several to fill a SIMD register.
-  template <class Add>
-  KOKKOS_FORCEINLINE_FUNCTION void reduce_rows(RegionOf<Tag> const& region, Add const& add,
-                                               Value& result) const {
-    constexpr int width = std::is_arithmetic_v<Value> ? 4 : 1;
-    Value partial[width];
-    for (Value& value : partial) reducer.init(value);
-    walk_rows<Order>(region, [&](auto i, auto end, auto const& cell_at) {
-      for (; end - i >= width; i += width)
-        for (int w = 0; w < width; ++w) add(cell_at(i + w), partial[w]);
-      for (; i < end; ++i) add(cell_at(i), partial[0]);
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(RegionOf<Tag> const& region, Tag const& tag, Lane lane,
+                                              Value& result) const {
+    walk_in_lanes<Order>(region, lane, [&](auto const& cell) {
+      for_each_component(components, [&](auto const... component) {
+        call_at(WithPartial<Function, Value>{function, result}, cell, component..., tag);
+      });
     });
-    for (Value const& value : partial) reducer.join(result, value);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(RegionOf<Tag> const& region, Tag const& tag,
+                                              Lane /*alone*/, Partials<Value>& partials) const {
+    if constexpr (Partials<Value>::count == 1) {
+      reduce_rows<1, true>(region, tag, partials);
+    } else {
+      std::int64_t length = 1;
+      if constexpr (HasBox<Tag>) length = region.extent(axis_at<Order, RegionOf<Tag>::dimension>(0));
+      if (length % 16 == 0) return reduce_rows<16, true>(region, tag, partials);
+      if (length % 8 == 0) return reduce_rows<8, true>(region, tag, partials);
+      if (length == 4) return reduce_rows<4, true>(region, tag, partials);
+      reduce_rows<8, false>(region, tag, partials);
+    }
+  }
+
+  template <int Width, bool Divides>
+  KOKKOS_FORCEINLINE_FUNCTION void reduce_rows(RegionOf<Tag> const& region, Tag const& tag,
+                                               Partials<Value>& partials) const {
+    // A copy stays in registers, since the function's loads cannot alias it.
+    Value own[Width];
+    Value rest;
+    for (int w = 0; w < Width; ++w) own[w] = partials.values[w];
+    if constexpr (!Divides) rest = partials.values[Width];
+    for_each_component(components, [&](auto const... component) {
+      walk_rows<Order>(region, [&](auto i, auto end, auto const& cell_at) {
+        auto const add = [&](auto index, Value& value) {
+          call_at(WithPartial<Function, Value>{function, value}, cell_at(index), component..., tag);
+        };
+        if constexpr (Divides) {
+          do {
+            for (int w = 0; w < Width; ++w) add(i + w, own[w]);
+          } while (Width != 4 && (i += Width) < end);
+        } else {
+          for (; end - i >= Width; i += Width)
+            for (int w = 0; w < Width; ++w) add(i + w, own[w]);
+          for (; i < end; ++i) add(i, rest);
+        }
+      });
+    });
+    for (int w = 0; w < Width; ++w) partials.values[w] = own[w];
+    if constexpr (!Divides) partials.values[Width] = rest;
   }
 };
 
@@ -94,7 +133,7 @@ struct ReduceKernel {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(typename Policy::member_type const& member,
                                               typename Body::Value& result) const {
-    table.run(member, body, result);
+    body.reduce(result, [&](auto& partial) { table.run(member, body, partial); });
   }
 };
 
@@ -111,7 +150,8 @@ void reduce_cells(std::string_view label, Exec const& exec, List const& tags, Co
     if (table.cost * effort < tiny_cost) {
       typename Body::Value result;
       reducer.init(result);
-      if (!table.is_empty()) table.run_chunks(0, table.chunks, body, result);
+      if (!table.is_empty())
+        body.reduce(result, [&](auto& partial) { table.run_chunks(0, table.chunks, body, partial); });
       if constexpr (requires { reducer.final(result); }) reducer.final(result);
       reducer.reference() = result;
       return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <selvage/algebra/detail/column_split.hpp>
+#include <selvage/algebra/detail/host_product.hpp>
 #include <selvage/algebra/detail/listed_rows.hpp>
 #include <selvage/algebra/detail/operand.hpp>
 #include <selvage/containers/vector.hpp>
@@ -77,6 +78,14 @@ class DistributedMatrix {
 
     Parts& own = parts();
     auto const ghosts = vectors_like(exec, in, own.ghosts, ghost_columns_.size());
+    if constexpr (detail::is_blocking<Exec> && decltype(in)::rank() == 1 && decltype(out)::rank() == 1) {
+      if (letter == "N" && alpha != Scalar(0)) {
+        PendingExchange pending = start(exec, Operation::fill, in, ghosts);
+        detail::multiply_on_host(exec, alpha, own.local, in, beta, out);
+        pending.finish();
+        return detail::add_product_on_host(exec, alpha, own.rim, ghosts, own.rim_rows, out);
+      }
+    }
     auto const on_rim = vectors_like(exec, in, own.on_rim, own.rim_rows.size());
     bool const has_ghosts = !ghost_columns_.empty();
     if (transposed && has_ghosts) {
