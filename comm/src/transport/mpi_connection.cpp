@@ -13,9 +13,6 @@
 namespace selvage::detail {
 namespace {
 
-/// Up to so many messages that MPI sends at once arrive sooner than one for which it has to ask.
-constexpr int most_eager_parts = 3;
-
 std::shared_ptr<Mailboxes> mailboxes_of(Communicator const& comm) {
   auto& known = state_of(comm).mailboxes;
   if (known) return *known;
@@ -120,12 +117,13 @@ Passage MpiConnection::passage_of(Parcel const& parcel, BufferKind kind) const {
         header_may_be_in_buffer && parcel.bytes <= mailboxes->longest_letter();
     passage.letter_bytes = goes_by_mail ? parcel.bytes : header_bytes();
     if (passage.letter_bytes == parcel.bytes) return passage;
-  } else if (parcel.bytes > eager_limit && parcel.bytes <= most_eager_parts * eager_limit && parcel.pieces.empty()) {
+  } else if (std::int64_t const rest = parcel.bytes - header_bytes();
+             eager_limit > 0 && parcel.bytes > eager_limit && rest <= 2 * eager_limit && parcel.pieces.empty()) {
+    // Two messages that MPI sends at once arrive sooner than one for which it has to ask. Three do not.
+    std::int64_t const first = std::min(rest, eager_limit);
     cut(0, header_bytes());
-    std::int64_t const rest = parcel.bytes - header_bytes();
-    std::int64_t const parts = std::max<std::int64_t>((rest + eager_limit - 1) / eager_limit, 1);
-    for (std::int64_t p = 0; p < parts; ++p)
-      cut(header_bytes() + rest * p / parts, rest * (p + 1) / parts - rest * p / parts);
+    cut(header_bytes(), first);
+    cut(header_bytes() + first, rest - first);
     return passage;
   } else if (header_may_be_in_buffer && parcel.pieces.empty() &&
              parcel.bytes <= options.longest_part) {
