@@ -78,7 +78,8 @@ AmrexField::AmrexField(Layout<3> const& layout, Ghosts<3> const& ghosts, int com
 
   amrex::MultiFab& data = state_->data;
   data.define(amrex::BoxArray(std::move(boxes)), amrex::DistributionMapping(std::move(owners)),
-              components, amrex::IntVect(ghosts.low.coordinates), amrex::MFInfo().SetAlloc(!borrowed));
+              components, amrex::IntVect(ghosts.low.coordinates),
+              amrex::MFInfo().SetAlloc(!borrowed));
   for (std::size_t slot = 0; borrowed && slot < borrowed->size(); ++slot) {
     int const id = data.IndexArray()[static_cast<amrex::Long>(slot)];
     data.setFab(id,
@@ -135,9 +136,10 @@ void AmrexField::axpy_by_tiles(double a, AmrexField const& x) const {
   for (amrex::MFIter tile(data, amrex::TilingIfNotGPU()); tile.isValid(); ++tile) {
     auto const to = data.array(tile);
     auto const from = x.state_->data.const_array(tile);
-    amrex::ParallelFor(tile.tilebox(), data.nComp(), [=] AMREX_GPU_DEVICE(int i, int j, int k, int c) {
-      to(i, j, k, c) += a * from(i, j, k, c);
-    });
+    amrex::ParallelFor(tile.tilebox(), data.nComp(),
+                       [=] AMREX_GPU_DEVICE(int i, int j, int k, int c) {
+                         to(i, j, k, c) += a * from(i, j, k, c);
+                       });
   }
 }
 

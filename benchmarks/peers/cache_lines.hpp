@@ -18,9 +18,9 @@ using HostField = Field<double, 3, Kokkos::HostSpace>;
 
 /// The numbers of the lines of `per_line` values in `memory` that an exchange touches, in order.
 template <int Dim>
-std::vector<std::uint32_t> lines_touched(Pattern<Dim> const& pattern,
-                                         std::type_identity_t<std::span<BoxView<double, Dim> const>> field,
-                                                std::span<double> memory, std::int64_t per_line) {
+std::vector<std::uint32_t> lines_touched(
+    Pattern<Dim> const& pattern, std::type_identity_t<std::span<BoxView<double, Dim> const>> field,
+    std::span<double> memory, std::int64_t per_line) {
   double* const data = memory.data();
   std::vector<bool> touched(memory.size() / per_line + 1);
   auto const mark = [&](int id, Box<Dim> const& region) {
@@ -54,9 +54,9 @@ std::vector<std::uint32_t> lines_touched(Pattern<Dim> const& pattern,
 template <class Visit>
 void in_shares(std::size_t count, int threads, Visit const& visit) {
   if (threads == 1) return visit(std::size_t{0}, count);
-  Kokkos::parallel_for(Kokkos::RangePolicy<HostExec>(0, threads, Kokkos::ChunkSize(1)), [&](std::size_t share) {
-    visit(count * share / threads, count * (share + 1) / threads);
-  });
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<HostExec>(0, threads, Kokkos::ChunkSize(1)),
+      [&](std::size_t share) { visit(count * share / threads, count * (share + 1) / threads); });
 }
 
 /// The fastest of `way(threads, ahead)`, on each number of threads, and with and without asking
@@ -71,8 +71,10 @@ Task fastest_way(Bench const& bench, Way const& way, Task const& before = {}) {
   return ways[bench.fastest_of(ways)].task;
 }
 
-/// The limit of work on two whole arrays, the longer first: reading one byte of each of their cache lines.
-inline Task read_arrays(Bench const& bench, std::array<std::span<std::byte const>, 2> const& arrays) {
+/// The limit of work on two whole arrays, the longer first: reading one byte of each of their cache
+/// lines.
+inline Task read_arrays(Bench const& bench,
+                        std::array<std::span<std::byte const>, 2> const& arrays) {
   constexpr std::size_t line = 64;
   constexpr std::size_t streams = 4;  // of each array, since a core fetches faster from several
   auto const read = [arrays](int threads, auto ahead) {
@@ -102,12 +104,15 @@ Task read_cache_lines(Bench const& bench, Pattern<Dim> const& pattern,
   auto const lines =
       std::make_shared<std::vector<std::uint32_t>>(lines_touched(pattern, field, memory, per_line));
   auto const read = [lines, data = memory.data()](int threads, auto ahead) {
-    in_shares(lines->size(), threads, [=, list = lines->data()](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        if (ahead > 0 && i + ahead < end) __builtin_prefetch(data + list[i + ahead] * per_line);
-        [[maybe_unused]] double const word = static_cast<double const volatile*>(data)[list[i] * per_line];
-      }
-    });
+    in_shares(lines->size(), threads,
+              [=, list = lines->data()](std::size_t begin, std::size_t end) {
+                for (std::size_t i = begin; i < end; ++i) {
+                  if (ahead > 0 && i + ahead < end)
+                    __builtin_prefetch(data + list[i + ahead] * per_line);
+                  [[maybe_unused]] double const word =
+                      static_cast<double const volatile*>(data)[list[i] * per_line];
+                }
+              });
   };
   return fastest_way(bench, read, before);
 }

@@ -29,16 +29,16 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
   FieldRef const wrapped =
       wrap(exec, layout, comm.rank(), views, {.ghosts = ghosts, .axes = "czyx"});
 
-  Task const limit =
-      read_cache_lines(bench, halo.pattern(), own_boxes, {field.view().data(), field.view().size()});
+  Task const limit = read_cache_lines(bench, halo.pattern(), own_boxes,
+                                      {field.view().data(), field.view().size()});
   for (Operation const operation : {Operation::fill, Operation::sum}) {
     bool const fills = operation == Operation::fill;
     Case work{.name = detail::concatenate(fills ? "fill " : "sum ", boxes, " g", ghosts, " c",
                                           components),
               .selvage = [&] { halo.start(exec, operation, field).finish(); },
               .peers = {{.name = "AMReX",
- .task = [&] { fills ? peer.fill_boundary() : peer.sum_boundary(); },
- .use_threads = AmrexRuntime::use_threads}},
+                         .task = [&] { fills ? peer.fill_boundary() : peer.sum_boundary(); },
+                         .use_threads = AmrexRuntime::use_threads}},
               .limit = limit};
     if (!bench.is_quick())
       work.variant = {"wrapped", [&] { halo.start(exec, operation, wrapped).finish(); }};

@@ -81,8 +81,14 @@ void run_plan_cases(Bench& bench) {
   for (Grid const& grid : {Grid{16, 8, 1, 1}, {64, 16, 1, 1}, {128, 8, 1, 1}})
     compare_plans(bench, grid.name(), grid.layout(1));
   // The two largest have the same neighbours when coarsened, and then fit in memory.
-  for (LayoutFile const& file : {LayoutFile{"Cell_H", 1}, {"ba.60", 1}, {"ba.213", 1}, {"ba.max", 1},
-                                 {"ba.3865", 1}, {"ba.15784", 1}, {"ba.25600", 8}, {"ba.95860", 8}})
+  for (LayoutFile const& file : {LayoutFile{"Cell_H", 1},
+                                 {"ba.60", 1},
+                                 {"ba.213", 1},
+                                 {"ba.max", 1},
+                                 {"ba.3865", 1},
+                                 {"ba.15784", 1},
+                                 {"ba.25600", 8},
+                                 {"ba.95860", 8}})
     if (auto const path = reference_file(file.path()))
       compare_plans(bench, file.name(), file.layout(Communicator::world(), *path));
 }

@@ -26,7 +26,10 @@ Layout<3> on_three_axes(Layout<Dim> const& layout) {
     boxes[id] = padded(layout.box(id));
     owners[id] = layout.owner(id);
   }
-  return {padded(layout.domain()), boxes, owners, layout.ranks(),
+  return {padded(layout.domain()),
+          boxes,
+          owners,
+          layout.ranks(),
           {periodic, periodic, Dim == 3 ? periodic : open}};
 }
 
@@ -39,7 +42,8 @@ void compare_shape(Bench& bench, std::string const& boxes, Box<Dim> const& domai
   auto const own = layout.boxes_of(comm.rank());
   int const stored = edge + 2 * ghosts;
   Kokkos::View<double*****, Kokkos::LayoutRight, Kokkos::HostSpace> const blocks(
-      Kokkos::view_alloc(Kokkos::WithoutInitializing, "blocks"), own.size(), components, Dim == 3 ? stored : 1, stored, stored);
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, "blocks"), own.size(), components,
+      Dim == 3 ? stored : 1, stored, stored);
   FieldRef const u = wrap(exec, layout, comm.rank(), blocks,
                           {.ghosts = ghosts, .axes = Dim == 3 ? "bczyx" : "bccyx"});
   Halo const halo(comm, layout, {.ghosts = ghosts});

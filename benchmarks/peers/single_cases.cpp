@@ -97,14 +97,15 @@ void compare_single(Bench& bench, int n, int ghosts, int components, int split_a
   FieldRef const u =
       wrap(exec, box.layout, box.comm.rank(), box.view, {.ghosts = ghosts, .axes = "czyx"});
 
-  Case work{.name = detail::concatenate("fill ", n, "^3 g", ghosts, " c", components,
-                                        split_axis == 0 ? " split x" : " split z"),
-            .selvage = [&] { halo.fill(exec, u); },
-            .peers = {{"26 regions", fill_by_regions(box.cells, ghosts, split_axis)},
-                      {"sweep", fill_by_sweep(box.cells, ghosts, split_axis)}},
-            .limit = read_cache_lines(bench, halo.pattern(), {&box.cells, 1}, memory, box.rewrite()),
-            .variant = {"messages", [&] { by_mpi.fill(exec, u); }},
-            .before = box.rewrite()};
+  Case work{
+      .name = detail::concatenate("fill ", n, "^3 g", ghosts, " c", components,
+                                  split_axis == 0 ? " split x" : " split z"),
+      .selvage = [&] { halo.fill(exec, u); },
+      .peers = {{"26 regions", fill_by_regions(box.cells, ghosts, split_axis)},
+                {"sweep", fill_by_sweep(box.cells, ghosts, split_axis)}},
+      .limit = read_cache_lines(bench, halo.pattern(), {&box.cells, 1}, memory, box.rewrite()),
+      .variant = {"messages", [&] { by_mpi.fill(exec, u); }},
+      .before = box.rewrite()};
 #ifdef SELVAGE_BENCH_PETSC
   work.peers.push_back({"PetscSF", petsc_ghost_fill(memory, box.ghost_sources())});
   work.peers.push_back({"DMDA", petsc_grid_fill(memory.data(), n, split_axis, ghosts, components),

@@ -13,8 +13,9 @@ double entry_value(std::int64_t id) { return static_cast<double>(1 + id % 17); }
 /// A product's limit: reading one word of each cache line of the matrix's entries.
 template <class Matrix>
 Task read_entries(Bench const& bench, Matrix const& a) {
-  return read_arrays(bench, {std::as_bytes(std::span(a.values.data(), a.values.size())),
-                             std::as_bytes(std::span(a.graph.entries.data(), a.graph.entries.size()))});
+  return read_arrays(bench,
+                     {std::as_bytes(std::span(a.values.data(), a.values.size())),
+                      std::as_bytes(std::span(a.graph.entries.data(), a.graph.entries.size()))});
 }
 
 void compare_sparse(Bench& bench, std::string const& name, int size,

@@ -120,7 +120,9 @@ class Operands {
               int const all = thread_counts()[0];
               // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only on Serial
               if (count == some_threads_.concurrency()) return;
-              some_threads_ = count == all ? exec_ : Kokkos::Experimental::partition_space(exec_, count, all - count)[0];
+              some_threads_ = count == all ? exec_
+                                           : Kokkos::Experimental::partition_space(exec_, count,
+                                                                                   all - count)[0];
             }};
   }
 

@@ -86,7 +86,9 @@ class Builder {
       return moved;
     };
     for (int tries = 0; count > 0 && count < entries.size(); ++tries) {
-      if (tries == 32) return static_cast<void>(std::ranges::nth_element(entries, entries.begin() + count, {}, centre));
+      if (tries == 32)
+        return static_cast<void>(
+            std::ranges::nth_element(entries, entries.begin() + count, {}, centre));
       int const pivot = centre(entries[entries.size() / 2]);
       std::size_t settled = move_up_those_below(pivot);
       if (settled >= count) {
@@ -212,7 +214,8 @@ void BoxTree<Dim>::search(std::span<Box<Dim> const> boxes, Box<Dim> const& regio
   // With no branch, since none would be predicted.
   auto const meets = [region](Box<Dim> const& box) {
     int all = 1;
-    for (int d = 0; d < Dim; ++d) all &= int{region.lo[d] < box.hi[d]} & int{box.lo[d] < region.hi[d]};
+    for (int d = 0; d < Dim; ++d)
+      all &= int{region.lo[d] < box.hi[d]} & int{box.lo[d] < region.hi[d]};
     return all;
   };
   // The list is first a queue of the nodes that meet the region, in which the leaves come last.

@@ -3,6 +3,7 @@
 
 #include <KokkosBlas1_axpby.hpp>
 
+#include <cmath>
 #include <filesystem>
 
 namespace selvage::test {
@@ -55,12 +56,27 @@ TYPED_TEST(Products, AgreeWithASerialLoopOnRandomMatrices) {
     Random random(seed);
     cg::Triplets whole{random.between(1, 5 + 3 * seed), random.between(1, 5 + 3 * seed)};
     for (int row = 0; row < whole.rows; ++row)
-      for (int count = random.between(0, 6); count > 0; --count)
+      for (int count = random.between(0, seed % 2 == 0 ? 6 : 40); count > 0; --count)
         whole.entries.push_back(
             {row, random.between(0, whole.columns - 1), 1.0 * random.between(-9, 9)});
     Range const rows = random_share(random, whole.rows);
     check_products<TypeParam>(whole, rows, random_share(random, whole.columns), 0);
   }
+}
+
+TEST(Algebra, MultipliesManyRowsIntoAVectorThatItDoesNotRead) {
+  constexpr int n = 20;
+  HostExec const exec;
+  Range const share = cg::share_of(world(), n * n * n);
+  auto const entries = cg::poisson(n, share, true);
+  DistributedMatrix const a(exec, world(), cg::crs_rows(exec, share, n * n * n, entries));
+  auto const whole = some_vector({0, std::int64_t{n} * n * n}, 1);
+  std::vector<double> expected(share.size());
+  for (auto const& [row, column, value] : entries)
+    expected[row - share.begin] += value * whole[column];
+  auto const y = upload(exec, std::vector<double>(share.size(), std::nan("")));
+  a.multiply(exec, upload(exec, some_vector(share, 1)), y);
+  EXPECT_THAT(download(exec, y), testing::Pointwise(testing::DoubleNear(1e-10), expected));
 }
 
 TEST(ReferenceData, AnUnsymmetricMatrixHasBothProducts) {

@@ -89,5 +89,18 @@ TEST(Curve, StepsFromEachBoxToANeighbour) {
   });
 }
 
+// A box of one cell has the curve use all its levels.
+TEST(Curve, HasTheSameOrderHoweverFewLevelsItNeeds) {
+  for_dimensions_and_seeds(20, []<class Dim>(Dim, Random& random) {
+    auto boxes = random_boxes(random, random.box<Dim::value>(3, 20), 60);
+    for (auto& box : boxes) box = box.refine(9);
+    auto const coarse = detail::curve_order<Dim::value>(boxes);
+    boxes.push_back({boxes[0].lo, boxes[0].lo + Ghosts<Dim::value>(1).high});
+    auto fine = detail::curve_order<Dim::value>(boxes);
+    std::erase(fine, static_cast<int>(coarse.size()));
+    EXPECT_EQ(coarse, fine);
+  });
+}
+
 }  // namespace
 }  // namespace selvage::test

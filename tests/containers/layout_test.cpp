@@ -65,5 +65,26 @@ TEST(Layout, FindsTheBoxesThatAScanFinds) {
   });
 }
 
+TEST(Layout, FindsTheNeighboursOfManyBoxesAsAScanDoes) {
+  for_dimensions_and_seeds(20, []<class Dim>(Dim, Random& random) {
+    auto const boxes = random_boxes(random, Box<Dim::value>{}.grow(20), 200);
+    detail::BoxTree<Dim::value> const tree(boxes);
+    auto const reach = random.point<Dim::value>(0, 3);
+    std::vector<int> ids(tree.order().begin(), tree.order().end());
+    if (random.one_in(2)) random.shuffle(ids);
+    std::vector<int> visited;
+    tree.search_around(boxes, ids, reach, [&](int own, std::span<int const> found) {
+      std::vector<int> scanned;
+      for (int id = 0; id < std::ssize(boxes); ++id)
+        if (boxes[id].intersects(boxes[own].grow(reach))) scanned.push_back(id);
+      std::vector<int> sorted(found.begin(), found.end());
+      std::ranges::sort(sorted);
+      EXPECT_EQ(sorted, scanned);
+      visited.push_back(own);
+    });
+    EXPECT_EQ(visited, ids);
+  });
+}
+
 }  // namespace
 }  // namespace selvage::test

@@ -49,8 +49,7 @@ TEST(ChunkCutter, CutsEvenASingleRow) {
 TEST(ChunkCutter, GivesHeavierTagsMoreChunks) {
   auto const sizes = chunk_sizes({{{64, 64, 64, 1}, 3}, {{64, 64, 64, 1}, 1}}, 2);
   EXPECT_NEAR(static_cast<double>(sizes.back()) / static_cast<double>(sizes.front()), 3, 0.5);
-  EXPECT_ERROR(chunk_sizes({{.weight = 0}}, 1),
-               "tag 0 has weight 0");
+  EXPECT_ERROR(chunk_sizes({{.weight = 0}}, 1), "tag 0 has weight 0");
 }
 
 }  // namespace

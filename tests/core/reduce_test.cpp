@@ -52,6 +52,8 @@ void expect_reductions_of_random_boxes() {
     Kokkos::MinMaxScalar<int> extremes{1000, -1000};
     for (Region& region : regions) {
       region.cells = random.box<3>(1, seed % 2 == 0 ? 5 : 30);
+      // Rows of these lengths have loops of their own.
+      if (seed % 4 == 1) region.cells.hi[0] = region.cells.lo[0] + (4 << random.between(0, 3));
       for (auto const& cell : cells_of(region.cells)) {
         AddHeights{}(cell[0], cell[1], cell[2], region, sum);
         FindExtremes{}(cell[0], cell[1], cell[2], region, extremes);

@@ -17,18 +17,19 @@ void add_fixed(std::byte* to, std::byte const* from) {
 }
 
 template <class Real, int Length>
-constexpr auto row_of_length = [](RowPair at, RowPair ahead) {
-  ask_for_rows<Length * sizeof(Real)>(ahead, Length * sizeof(Real));
+constexpr auto row_of_length = [](RowPair at, auto... ahead) {
+  (ask_for_rows<Length * sizeof(Real)>(ahead, Length * sizeof(Real)), ...);
   add_fixed<Real, Length>(at.to, at.from);
 };
 
 template <class Real, std::size_t MostBytes>
 auto row_up_to(std::size_t bytes) {
-  return [bytes](RowPair at, RowPair ahead) {
+  return [bytes](RowPair at, auto... ahead) {
     constexpr std::size_t size = sizeof(Real);
-    ask_for_rows<MostBytes>(ahead, bytes);
+    (ask_for_rows<MostBytes>(ahead, bytes), ...);
     std::size_t done = 0;
-    for (; done + 4 * size <= bytes; done += 4 * size) add_fixed<Real, 4>(at.to + done, at.from + done);
+    for (; done + 4 * size <= bytes; done += 4 * size)
+      add_fixed<Real, 4>(at.to + done, at.from + done);
     if (bytes / size % 4 >= 2) add_fixed<Real, 2>(at.to + done, at.from + done);
     if (bytes / size % 2 == 1) add_fixed<Real, 1>(at.to + bytes - size, at.from + bytes - size);
   };

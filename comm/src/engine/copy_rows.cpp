@@ -1,8 +1,8 @@
 #include "engine/rows.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <cstdint>
+#include <cstring>
 
 namespace selvage::detail {
 namespace {
@@ -68,8 +68,8 @@ void with_row_of(std::size_t bytes, Visit const& visit) {
 
 template <class Row>
 auto one_way(std::size_t bytes) {
-  return [bytes](RowPair at, RowPair ahead) {
-    ask_for_rows<Row::most_bytes>(ahead, bytes);
+  return [bytes](RowPair at, auto... ahead) {
+    (ask_for_rows<Row::most_bytes>(ahead, bytes), ...);
     Row::copy(at.to, at.from, bytes);
   };
 }
@@ -86,7 +86,7 @@ auto both_ways(std::size_t bytes, BlockCopy const& block) {
 }
 
 [[gnu::noinline, gnu::flatten]] void copy_listed(Ends const& ends, BlockCopy const& block,
-                                   Point<4> const& extents, std::size_t bytes) {
+                                                 Point<4> const& extents, std::size_t bytes) {
   with_row_of(bytes, [&]<class Row>(Row) {
     for_each_listed_row(ends, block, extents, one_way<Row>(bytes));
   });

@@ -46,7 +46,8 @@ struct Ends {
   }
 };
 
-/// A row of a few cache lines ends before the hardware starts to fetch ahead. A longer one does not.
+/// A row of a few cache lines ends before the hardware starts to fetch ahead. A longer one does
+/// not.
 inline constexpr std::size_t longest_short_row = 2048;
 
 /// Asks for the lines of a row of up to `MostBytes`. GCC drops any call that only prefetches.
@@ -108,7 +109,9 @@ inline RowPair corner_of(Addresses const& addresses, BlockCopy const& block, Box
 
 template <bool ToListed, bool FromListed, class Row>
 void walk_lists(Ends const ends, BlockCopy const block, Point<4> const extents, Row const row) {
+  // A short list's entries are mostly in cache.
   constexpr int entries_ahead = 32;
+  int const asking = extents[1] > 16 * entries_ahead ? extents[1] - entries_ahead : 0;
   for (std::ptrdiff_t l = 0; l < extents[3]; ++l) {
     for (std::ptrdiff_t k = 0; k < extents[2]; ++k) {
       std::byte* const to = ends.to + k * block.to_strides[1] + l * block.to_strides[2];
@@ -118,13 +121,13 @@ void walk_lists(Ends const ends, BlockCopy const block, Point<4> const extents, 
                        from + (FromListed ? ends.from_list[j] : j) * block.from_strides[0]};
       };
       std::ptrdiff_t j = 0;
-      for (; j + entries_ahead < extents[1]; ++j) row(at(j), at(j + entries_ahead));
-      for (; j < extents[1]; ++j) row(at(j), at(j));
+      for (; j < asking; ++j) row(at(j), at(j + entries_ahead));
+      for (; j < extents[1]; ++j) row(at(j));
     }
   }
 }
 
-/// The same for a block with a list on either end.
+/// The same for a block with a list on either end. Some calls have no `ahead`.
 template <class Row>
 void for_each_listed_row(Ends const& ends, BlockCopy const& block, Point<4> const& extents,
                          Row const& row) {

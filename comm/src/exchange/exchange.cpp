@@ -100,8 +100,9 @@ struct ExchangeJob {
 template <int Dim>
 struct Exchange<Dim>::State {
   State(Communicator const& comm, Pattern<Dim> const& copies, MessageOptions const& options)
-      : link(comm, exchange_call, [&] { return detail::describe_layout(copies.source_layout()); }, options,
-             detail::cells_a_rank(copies.source_layout())),
+      : link(
+            comm, exchange_call, [&] { return detail::describe_layout(copies.source_layout()); },
+            options, detail::cells_a_rank(copies.source_layout())),
         pattern(copies),
         reach(reach_of(comm, copies)) {}
 

@@ -47,12 +47,15 @@ class Halo<Dim>::State {
   };
 
   State(Communicator const& comm, Layout<Dim> const& layout, HaloOptions<Dim> const& options)
-      : link(comm, detail::halo_call,
-             [&] { return detail::concatenate("ghosts ", options.ghosts,
-                                 options.faces_only ? " on faces only" : "",
-                                 options.axes.empty() ? "" : " and axes ", options.axes, " for ",
-                                 detail::describe_layout(layout)); },
-             options.messages, detail::cells_a_rank(layout)),
+      : link(
+            comm, detail::halo_call,
+            [&] {
+              return detail::concatenate("ghosts ", options.ghosts,
+                                         options.faces_only ? " on faces only" : "",
+                                         options.axes.empty() ? "" : " and axes ", options.axes,
+                                         " for ", detail::describe_layout(layout));
+            },
+            options.messages, detail::cells_a_rank(layout)),
         planner(layout, comm.rank(), options) {}
 
   detail::Fields take(detail::ExecRef exec, Refs given) {

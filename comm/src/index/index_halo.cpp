@@ -64,7 +64,9 @@ struct IndexHalo::State {
   /// Collective.
   State(Communicator const& comm, MessageOptions const& options, detail::IndexPattern lists,
         std::size_t own, std::size_t all)
-      : link(comm, index_halo_call, [] { return "index lists"; }, options, comm.max(static_cast<int>(all))),
+      : link(
+            comm, index_halo_call, [] { return "index lists"; }, options,
+            comm.max(static_cast<int>(all))),
         pattern(std::move(lists)),
         owned(static_cast<int>(own)),
         size(static_cast<int>(all)) {

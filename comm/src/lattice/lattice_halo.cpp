@@ -33,10 +33,13 @@ template <int Dim>
 struct LatticeHalo<Dim>::State {
   State(Communicator const& comm, Lattice<Dim> const& sites, MessageOptions const& options)
       : lattice(sites),
-        link(comm, lattice_halo_call,
-             [&] { return detail::concatenate("a halo of ", sites.ghosts(), " for ",
-                                 detail::describe_layout(sites.layout())); },
-             options, cells_for_a_site * detail::cells_a_rank(sites.layout())) {}
+        link(
+            comm, lattice_halo_call,
+            [&] {
+              return detail::concatenate("a halo of ", sites.ghosts(), " for ",
+                                         detail::describe_layout(sites.layout()));
+            },
+            options, cells_for_a_site * detail::cells_a_rank(sites.layout())) {}
 
   Refs take(detail::ExecRef exec, Refs given) {
     Refs const fields =

@@ -83,7 +83,8 @@ std::vector<Pass> passes_of(BoxShape const& shape, std::span<Batch const> batche
     bytes += static_cast<double>(box.component_strides[0]);
   }
   double const fitting =
-      may_split ? most_bytes_a_box * static_cast<double>(shape.placements.size()) / bytes : components;
+      may_split ? most_bytes_a_box * static_cast<double>(shape.placements.size()) / bytes
+                : components;
   auto const at_a_time = static_cast<int>(std::clamp<double>(fitting, 1, std::max(components, 1)));
 
   std::vector<Pass> passes;
@@ -96,7 +97,9 @@ std::vector<Pass> passes_of(BoxShape const& shape, std::span<Batch const> batche
       }
       int const count = std::min(room, batches[b].to.count - first);
       passes.back().push_back(
-          {b, first, {part_of(batches[b].to, first, count), part_of(batches[b].from, first, count)}});
+          {b,
+           first,
+           {part_of(batches[b].to, first, count), part_of(batches[b].from, first, count)}});
       first += count;
       room -= count;
     }

@@ -157,7 +157,8 @@ void append_entry_blocks(std::vector<BlockCopy>& blocks, std::vector<int>& lists
     EntryBlocks(blocks, lists, loops, to, terms).append();
 }
 
-void take_planes_in_turn(std::vector<BlockCopy>& blocks, int field, int planes, std::int64_t stride) {
+void take_planes_in_turn(std::vector<BlockCopy>& blocks, int field, int planes,
+                         std::int64_t stride) {
   auto const level_of_planes = [&](BlockCopy const& block) {
     if (block.from_field != field % fields_per_launch || block.action.op != Op::copy) return 0;
     for (int level = block.is_listed() ? 2 : 1; level <= 3; ++level)

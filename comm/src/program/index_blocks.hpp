@@ -43,6 +43,7 @@ void append_entry_blocks(std::vector<BlockCopy>& blocks, std::vector<int>& lists
 
 /// Reorders plain copies out of a field whose entries have `planes` parts, `stride` bytes apart,
 /// so that all read one plane before any reads the next. They then share its cache lines.
-void take_planes_in_turn(std::vector<BlockCopy>& blocks, int field, int planes, std::int64_t stride);
+void take_planes_in_turn(std::vector<BlockCopy>& blocks, int field, int planes,
+                         std::int64_t stride);
 
 }  // namespace selvage::detail

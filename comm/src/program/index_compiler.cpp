@@ -179,7 +179,8 @@ class IndexCompiler {
     if (outermost == flow.loops.along || stride < least_bytes || planes > most_planes) return;
     int const field = flow.from.start.field;
     for (Launches* stage : {&program_.tables.pack, &program_.tables.local})
-      take_planes_in_turn((*stage)[field / fields_per_launch], field, static_cast<int>(planes), stride);
+      take_planes_in_turn((*stage)[field / fields_per_launch], field, static_cast<int>(planes),
+                          stride);
   }
 
   struct SumTerm {

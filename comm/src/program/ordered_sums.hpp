@@ -47,8 +47,9 @@ class OrderedSums {
     });
     for (Pass const& pass : ends_.passes) {
       for (auto first = inputs_.begin(); first != inputs_.end();) {
-        auto const last = std::find_if(
-            first, inputs_.end(), [&](Input const& input) { return input.target != first->target; });
+        auto const last = std::find_if(first, inputs_.end(), [&](Input const& input) {
+          return input.target != first->target;
+        });
         append_target({first, last}, pass);
         first = last;
       }

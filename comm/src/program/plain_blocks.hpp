@@ -66,7 +66,8 @@ class PlainBlocks {
       : to_(pattern.destination_layout(), pattern.rank(), to, batch.to),
         components_(batch.to.count),
         element_bytes_(to.element.bytes) {
-    if (to_field != from_field) from_.emplace(pattern.source_layout(), pattern.rank(), from, batch.from);
+    if (to_field != from_field)
+      from_.emplace(pattern.source_layout(), pattern.rank(), from, batch.from);
     applies_ = to.factors.empty() && to.element == from.element && to_.are_narrow() &&
                (!from_ || from_->are_narrow());
     blank_.to_field = static_cast<std::uint8_t>(to_field % fields_per_launch);
@@ -129,7 +130,8 @@ class PlainBlocks {
     int depth = 0;
     std::int64_t row_bytes = element_bytes_;
     for (int const loop : loops_) {
-      bool const in_row = (depth == 0) & (out.strides[loop] == row_bytes) & (in.strides[loop] == row_bytes);
+      bool const in_row =
+          (depth == 0) & (out.strides[loop] == row_bytes) & (in.strides[loop] == row_bytes);
       row_bytes *= in_row ? counts[loop] : 1;
       levels[depth] = loop;
       depth += int{!in_row} & int{counts[loop] > 1};

@@ -42,7 +42,9 @@ class RegionCompiler {
  public:
   RegionCompiler(std::span<FieldRef const> fields, std::span<Transfer<Dim> const> transfers,
                  CompileOptions const& options)
-      : options_(options), arrivals_(transfers.size()), program_(begin_program(options, fields.size())) {
+      : options_(options),
+        arrivals_(transfers.size()),
+        program_(begin_program(options, fields.size())) {
     transfers_.reserve(transfers.size());
     for (auto const& transfer : transfers) {
       check_scalars(fields[transfer.to], options);
@@ -56,8 +58,7 @@ class RegionCompiler {
     }
     Pattern<Dim> const& any = transfers_[0].pattern;
     to_turns_ = turns_of(any, any.destination_layout());
-    from_turns_ =
-        transfers_[0].is_in_place() ? to_turns_ : turns_of(any, any.source_layout());
+    from_turns_ = transfers_[0].is_in_place() ? to_turns_ : turns_of(any, any.source_layout());
   }
 
   CopyProgram compile() && {

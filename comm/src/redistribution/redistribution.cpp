@@ -46,8 +46,12 @@ struct Redistribution<Dim>::State {
 
   State(Communicator const& comm, Layout<Dim> const& target, Layout<Dim> const& source,
         MessageOptions const& options)
-      : link(comm, call, [&] { return detail::describe_layout(source) + " to " + detail::describe_layout(target); },
-             options, std::max(detail::cells_a_rank(source), detail::cells_a_rank(target))),
+      : link(
+            comm, call,
+            [&] {
+              return detail::describe_layout(source) + " to " + detail::describe_layout(target);
+            },
+            options, std::max(detail::cells_a_rank(source), detail::cells_a_rank(target))),
         to{target, 0},
         from{source, 1} {
     detail::check_ranks(call, source, comm);

@@ -30,10 +30,11 @@ Link::Link(Communicator const& comm, char const* call, FunctionRef<std::string()
   double const patience =
       number_from_environment("SELVAGE_CHECK", 0, 1e9, "the seconds to wait for a peer, or 0");
   constexpr char const* buffers[] = {"", ", direct buffers", ", staged buffers"};
-  if (comm.size() > 1) require_agreement(
-      comm, call,
-      concatenate(describe(), buffers[static_cast<int>(options.buffers)],
-                  as_floats_ ? ", sent as floats" : "", patience > 0 ? ", SELVAGE_CHECK" : ""));
+  if (comm.size() > 1)
+    require_agreement(
+        comm, call,
+        concatenate(describe(), buffers[static_cast<int>(options.buffers)],
+                    as_floats_ ? ", sent as floats" : "", patience > 0 ? ", SELVAGE_CHECK" : ""));
   connection_ = Connection::open(comm, {.shared_memory = comm.min(options.shared_memory),
                                         .any_direct = comm.max(buffers_.direct),
                                         .patience = patience,

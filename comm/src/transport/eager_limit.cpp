@@ -53,9 +53,10 @@ std::int64_t longest_that_leaves_unasked(Communicator const& comm, int tag) {
 std::int64_t eager_limit_of(Communicator const& comm, MessageTag const& tag) {
   auto& known = state_of(comm).eager_limit;
   if (known) return *known;
-  double const given = comm.max(number_from_environment("SELVAGE_EAGER_BYTES", -1, 1e9, "from 0 to 10^9"));
-  std::int64_t const limit =
-      given >= 0 ? static_cast<std::int64_t>(given) : longest_that_leaves_unasked(comm, tag.value());
+  double const given =
+      comm.max(number_from_environment("SELVAGE_EAGER_BYTES", -1, 1e9, "from 0 to 10^9"));
+  std::int64_t const limit = given >= 0 ? static_cast<std::int64_t>(given)
+                                        : longest_that_leaves_unasked(comm, tag.value());
   known = limit;
   return limit;
 }

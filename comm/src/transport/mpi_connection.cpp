@@ -49,7 +49,9 @@ MpiConnection::MpiConnection(Communicator const& ranks, ConnectionOptions const&
       mailboxes(chosen.shared_memory ? mailboxes_of(ranks) : nullptr),
       object(new_object_number(ranks)),
       tag(ranks),
-      eager_limit((mailboxes ? mailboxes->memory().members() : 1) == ranks.size() ? 0 : eager_limit_of(ranks, tag)) {
+      eager_limit((mailboxes ? mailboxes->memory().members() : 1) == ranks.size()
+                      ? 0
+                      : eager_limit_of(ranks, tag)) {
   auto const held = lock();
   if (mailboxes) mailboxes->open(object);
 }
@@ -118,8 +120,10 @@ Passage MpiConnection::passage_of(Parcel const& parcel, BufferKind kind) const {
     passage.letter_bytes = goes_by_mail ? parcel.bytes : header_bytes();
     if (passage.letter_bytes == parcel.bytes) return passage;
   } else if (std::int64_t const rest = parcel.bytes - header_bytes();
-             eager_limit > 0 && parcel.bytes > eager_limit && rest <= 2 * eager_limit && parcel.pieces.empty()) {
-    // Two messages that MPI sends at once arrive sooner than one for which it has to ask. Three do not.
+             eager_limit > 0 && parcel.bytes > eager_limit && rest <= 2 * eager_limit &&
+             parcel.pieces.empty()) {
+    // Two messages that MPI sends at once arrive sooner than one for which it has to ask. Three do
+    // not.
     std::int64_t const first = std::min(rest, eager_limit);
     cut(0, header_bytes());
     cut(header_bytes(), first);

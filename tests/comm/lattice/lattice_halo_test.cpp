@@ -104,6 +104,21 @@ TYPED_TEST(LatticeGather, AgreesWithTheReferenceOnRandomLattices) {
   });
 }
 
+// A plane takes over 128 KiB, so a host takes the planes in turn.
+TYPED_TEST(LatticeGather, FetchesEveryPlaneOfALargeField) {
+  Lattice const lattice(split(Box<3>{{}, {6, 40, 36 * world().size()}}, world().size(), periodic),
+                        world().rank());
+  std::vector<Doublet> values(lattice.size(), {-1, -1});
+  for (int site = 0; site < lattice.sites().end; ++site)
+    values[site] = doublet_at(lattice.coordinates(site));
+  SiteField<Doublet, typename TypeParam::memory_space> const field(TypeParam{}, "field", lattice);
+  field.scatter(TypeParam{}, Range{0, lattice.size()}, values);
+  LatticeHalo(world(), lattice).fill(TypeParam{}, field);
+  for (auto site = static_cast<int>(lattice.sites().end); site < lattice.size(); ++site)
+    values[site] = fetched(lattice.layout(), {}, lattice.coordinates(site)).value_or(values[site]);
+  EXPECT_TRUE(all_sites(TypeParam{}, field) == values);
+}
+
 TYPED_TEST(LatticeGather, HasTheSameSignsHoweverItIsSplit) {
   TypeParam const exec;
   Box<4> const domain{{}, {4, 4, 4, 8}};

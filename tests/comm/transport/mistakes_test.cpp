@@ -90,7 +90,7 @@ std::string fill_components(Halo<1> const& halo, int components) {
 TEST_F(Mistakes, MessagesOfAnyTwoLengthsAreAnErrorOnBothAndLeaveThemInStep) {
   on_every_route([](Communicator const& comm) {
     Halo const halo(comm, pair_of(1), {.ghosts = 1, .axes = "xc"});
-    constexpr std::array counts{1, 1000, 8000, 20'000, 40'000, 70'000};
+    constexpr std::array counts{1, 600, 1000, 8000, 20'000, 40'000, 70'000};
     for (std::size_t fewer = 0; fewer < counts.size(); ++fewer) {
       for (std::size_t more = fewer + 1; more < counts.size(); ++more) {
         EXPECT_THAT(fill_components(halo, counts[comm.rank() == 0 ? fewer : more]),

@@ -124,8 +124,8 @@ class Pattern {
   template <class Copies>
   friend std::span<int const> detail::known_curve_of(Copies const& pattern);
 
-  Pattern(Layout<Dim> const& from, Layout<Dim> const& to, int rank,
-          detail::FoundCopies<Dim> copies, detail::PatternOrigin<Dim> origin = {});
+  Pattern(Layout<Dim> const& from, Layout<Dim> const& to, int rank, detail::FoundCopies<Dim> copies,
+          detail::PatternOrigin<Dim> origin = {});
 
   Layout<Dim> source_layout_;
   Layout<Dim> destination_layout_;

@@ -74,8 +74,8 @@ struct ReduceCellsOfTag {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(RegionOf<Tag> const& region, Tag const& tag, Lane lane,
-                                              Value& result) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(RegionOf<Tag> const& region, Tag const& tag,
+                                              Lane lane, Value& result) const {
     walk_in_lanes<Order>(region, lane, [&](auto const& cell) {
       for_each_component(components, [&](auto const... component) {
         call_at(WithPartial<Function, Value>{function, result}, cell, component..., tag);
@@ -89,7 +89,8 @@ struct ReduceCellsOfTag {
       reduce_rows<1, true>(region, tag, partials);
     } else {
       std::int64_t length = 1;
-      if constexpr (HasBox<Tag>) length = region.extent(axis_at<Order, RegionOf<Tag>::dimension>(0));
+      if constexpr (HasBox<Tag>)
+        length = region.extent(axis_at<Order, RegionOf<Tag>::dimension>(0));
       if (length % 16 == 0) return reduce_rows<16, true>(region, tag, partials);
       if (length % 8 == 0) return reduce_rows<8, true>(region, tag, partials);
       if (length == 4) return reduce_rows<4, true>(region, tag, partials);
@@ -151,7 +152,8 @@ void reduce_cells(std::string_view label, Exec const& exec, List const& tags, Co
       typename Body::Value result;
       reducer.init(result);
       if (!table.is_empty())
-        body.reduce(result, [&](auto& partial) { table.run_chunks(0, table.chunks, body, partial); });
+        body.reduce(result,
+                    [&](auto& partial) { table.run_chunks(0, table.chunks, body, partial); });
       if constexpr (requires { reducer.final(result); }) reducer.final(result);
       reducer.reference() = result;
       return;

@@ -78,7 +78,8 @@ class DistributedMatrix {
 
     Parts& own = parts();
     auto const ghosts = vectors_like(exec, in, own.ghosts, ghost_columns_.size());
-    if constexpr (detail::is_blocking<Exec> && decltype(in)::rank() == 1 && decltype(out)::rank() == 1) {
+    if constexpr (detail::is_blocking<Exec> && decltype(in)::rank() == 1 &&
+                  decltype(out)::rank() == 1) {
       if (letter == "N" && alpha != Scalar(0)) {
         PendingExchange pending = start(exec, Operation::fill, in, ghosts);
         detail::multiply_on_host(exec, alpha, own.local, in, beta, out);

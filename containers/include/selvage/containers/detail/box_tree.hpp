@@ -17,7 +17,8 @@ class BoxTree {
   BoxTree() = default;
   explicit BoxTree(std::span<Box<Dim> const> boxes);
 
-  /// Replaces `found` with the indices of those of `boxes`, the tree's own, that intersect `region`.
+  /// Replaces `found` with the indices of those of `boxes`, the tree's own, that intersect
+  /// `region`.
   void search(std::span<Box<Dim> const> boxes, Box<Dim> const& region,
               std::vector<int>& found) const;
 

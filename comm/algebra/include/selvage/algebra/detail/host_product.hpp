@@ -58,17 +58,22 @@ struct RowProducts {
 template <class Exec, class Matrix, class X, class Take>
 void for_each_row_product(Exec const& exec, Matrix const& a, X const& x, Take const& take) {
   using Kernel = RowProducts<Matrix, X, Take>;
-  std::int64_t const groups = (std::int64_t{a.numRows()} + Kernel::rows_at_once - 1) / Kernel::rows_at_once;
+  std::int64_t const groups =
+      (std::int64_t{a.numRows()} + Kernel::rows_at_once - 1) / Kernel::rows_at_once;
   launch_range("selvage::DistributedMatrix::product", exec, groups,
-               static_cast<double>(a.nnz() + a.numRows()) / static_cast<double>(std::max<std::int64_t>(groups, 1)),
-               Kernel{a.graph.row_map.data(), a.graph.entries.data(), a.values.data(), a.numRows(), x, take});
+               static_cast<double>(a.nnz() + a.numRows()) /
+                   static_cast<double>(std::max<std::int64_t>(groups, 1)),
+               Kernel{a.graph.row_map.data(), a.graph.entries.data(), a.values.data(), a.numRows(),
+                      x, take});
 }
 
 /// y = beta y + alpha A x. A beta of 0 leaves y unread.
 template <class Exec, class Scalar, class Matrix, class X, class Y>
-void multiply_on_host(Exec const& exec, Scalar alpha, Matrix const& a, X const& x, Scalar beta, Y const& y) {
+void multiply_on_host(Exec const& exec, Scalar alpha, Matrix const& a, X const& x, Scalar beta,
+                      Y const& y) {
   if (beta == Scalar(0)) {
-    for_each_row_product(exec, a, x, [&y, alpha](int row, Scalar product) { y(row) = alpha * product; });
+    for_each_row_product(exec, a, x,
+                         [&y, alpha](int row, Scalar product) { y(row) = alpha * product; });
   } else {
     for_each_row_product(exec, a, x, [&y, alpha, beta](int row, Scalar product) {
       y(row) = beta * y(row) + alpha * product;
@@ -78,8 +83,10 @@ void multiply_on_host(Exec const& exec, Scalar alpha, Matrix const& a, X const& 
 
 /// Adds row i of alpha A x to y's row `rows(i)`.
 template <class Exec, class Scalar, class Matrix, class X, class List, class Y>
-void add_product_on_host(Exec const& exec, Scalar alpha, Matrix const& a, X const& x, List const& rows, Y const& y) {
-  for_each_row_product(exec, a, x, [&rows, &y, alpha](int row, Scalar product) { y(rows(row)) += alpha * product; });
+void add_product_on_host(Exec const& exec, Scalar alpha, Matrix const& a, X const& x,
+                         List const& rows, Y const& y) {
+  for_each_row_product(
+      exec, a, x, [&rows, &y, alpha](int row, Scalar product) { y(rows(row)) += alpha * product; });
 }
 
 }  // namespace selvage::detail
