@@ -59,14 +59,15 @@ void in_shares(std::size_t count, int threads, Visit const& visit) {
       [&](std::size_t share) { visit(count * share / threads, count * (share + 1) / threads); });
 }
 
-/// The fastest of `way(threads, ahead)`, on each number of threads, and with and without asking
-/// for memory so many lines ahead.
+/// The fastest of `way(threads, ahead)`, on each number of threads, and asking for memory 0, 32 or
+/// 64 lines ahead. The furthest is for the second level of cache.
 template <class Way>
 Task fastest_way(Bench const& bench, Way const& way, Task const& before = {}) {
   std::vector<tool::TimedTask> ways;
   for (int const threads : thread_counts()) {
     ways.push_back({[=] { way(threads, std::integral_constant<std::size_t, 0>()); }, before});
     ways.push_back({[=] { way(threads, std::integral_constant<std::size_t, 32>()); }, before});
+    ways.push_back({[=] { way(threads, std::integral_constant<std::size_t, 64>()); }, before});
   }
   return ways[bench.fastest_of(ways)].task;
 }
@@ -108,7 +109,7 @@ Task read_cache_lines(Bench const& bench, Pattern<Dim> const& pattern,
               [=, list = lines->data()](std::size_t begin, std::size_t end) {
                 for (std::size_t i = begin; i < end; ++i) {
                   if (ahead > 0 && i + ahead < end)
-                    __builtin_prefetch(data + list[i + ahead] * per_line);
+                    __builtin_prefetch(data + list[i + ahead] * per_line, 0, ahead > 32 ? 2 : 3);
                   [[maybe_unused]] double const word =
                       static_cast<double const volatile*>(data)[list[i] * per_line];
                 }

@@ -33,7 +33,8 @@ Trial try_out(Communicator const& comm, TimedTask const& work, double seconds);
 struct Rounds {
   int count = 7;
   double seconds = 0.01;  ///< a round repeats a task until it has taken about this long
-  /// Once all rounds so far have taken this long, an odd number of them will do.
+  /// Once all rounds so far have taken this long, an odd number of them will do: at least
+  /// three, if a task has a `less`.
   double enough_seconds = std::numeric_limits<double>::infinity();
 };
 

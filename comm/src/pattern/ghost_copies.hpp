@@ -41,16 +41,7 @@ class GhostCopies {
     // Nearly all copies are plain, and the general way would find them several times more slowly.
     if (is_plain) {
       for_each_pair(reach, [&](int source, int destination, Point<Dim> const& wraps) {
-        Box<Dim> const window = boxes_[destination].grow(ghosts.outer);
-        if (wraps != Point<Dim>{}) {
-          Box<Dim> const region = image_in(window, boxes_[source], wraps);
-          if (!region.empty()) add(source, destination, region, wraps);
-        } else if (Box<Dim> const region = window.intersect(boxes_[source]); !region.empty()) {
-          RegionCopy<Dim>& copy = list_->emplace_back();
-          copy.source = source;
-          copy.destination = destination;
-          copy.source_region = copy.destination_region = region;
-        }
+        add_plain(source, destination, boxes_[destination].grow(ghosts.outer), wraps);
       });
       return std::move(copies_);
     }
@@ -179,6 +170,27 @@ class GhostCopies {
           pieces = without(pieces, image_in(hull, points(rival), rival_wraps));
     });
     return pieces;
+  }
+
+  /// Adds the cells of an image of the source that are in `window`, if there are any.
+  void add_plain(int source, int destination, Box<Dim> const& window, Point<Dim> const& wraps) {
+    // In place, since a processor is slow to load at once what it has just stored in parts.
+    RegionCopy<Dim>& copy = list_->emplace_back();
+    copy.source = source;
+    copy.destination = destination;
+    copy.wraps = wraps;
+    bool is_empty = false;
+    for (int d = 0; d < Dim; ++d) {
+      std::int64_t const shift = std::int64_t{wraps[d]} * layout_.domain().extent(d);
+      auto const lo = std::max<std::int64_t>(window.lo[d], boxes_[source].lo[d] + shift);
+      auto const hi = std::min<std::int64_t>(window.hi[d], boxes_[source].hi[d] + shift);
+      is_empty |= hi <= lo;
+      copy.destination_region.lo[d] = static_cast<int>(lo);
+      copy.destination_region.hi[d] = static_cast<int>(hi);
+      copy.source_region.lo[d] = static_cast<int>(lo - shift);
+      copy.source_region.hi[d] = static_cast<int>(hi - shift);
+    }
+    if (is_empty) list_->pop_back();
   }
 
   /// A parity is half of the region's 2^Dim interleaved grids of step 2.

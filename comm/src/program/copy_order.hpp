@@ -31,36 +31,40 @@ class CopyOrder {
  public:
   CopyOrder(Pattern<Dim> const& pattern, std::span<int const> to_turns,
             std::span<int const> from_turns, bool is_in_place)
-      : pattern_(pattern),
-        to_turns_(to_turns),
-        from_turns_(from_turns),
-        is_in_place_(is_in_place),
-        turns_(static_cast<int>(std::max(to_turns.size(), from_turns.size()))) {
+      : pattern_(pattern), to_turns_(to_turns), from_turns_(from_turns), is_in_place_(is_in_place) {
     auto const copies = pattern.local();
-    if (!std::in_range<int>(copies.size() + 2 * turns_))
+    if (!std::in_range<int>(copies.size()))
       fail("selvage: an exchange of ", copies.size(), " regions; the limit is 2^31 - 1");
-    links_.resize(2 * turns_ + copies.size(), none);
-    for (auto c = static_cast<int>(copies.size()); c-- > 0;) {
-      int const later = std::max(to_turn(copies[c]), from_turn(copies[c]));
-      next_at_turn(c) = std::exchange(first_at(later), c);
+    turns_.resize(std::max(to_turns.size(), from_turns.size()));
+    std::vector<int> later(copies.size());
+    for (std::size_t c = 0; c < copies.size(); ++c) {
+      later[c] = std::max(to_turn(copies[c]), from_turn(copies[c]));
+      ++turns_[later[c]].end;
     }
+    int placed = 0;
+    for (Turn& turn : turns_) placed += std::exchange(turn.end, placed);
+    order_.resize(copies.size());
+    for (int c = 0; c < std::ssize(copies); ++c) order_[turns_[later[c]].end++] = c;
   }
 
   /// Calls `visit(copy, opposite)`, where that is a pointer and may be null.
   template <class Visit>
   void for_each(Visit const& visit) {
+    constexpr int ahead = 32;  // since they lie anywhere in a long list
     auto const copies = pattern_.local();
     pairs_.reserve(std::min<std::size_t>(copies.size(), 64));
-    for (int turn = 0; turn < turns_; ++turn) {
+    int next = 0;
+    for (Turn const& turn : turns_) {
       pairs_.clear();
-      for (int c = first_at(turn); c != none; c = next_at_turn(c)) add(copies[c]);
-      // They lie anywhere in a long list, so the next turn's are asked for early.
-      for (int c = turn + 1 < turns_ ? first_at(turn + 1) : none; c != none; c = next_at_turn(c)) {
-        __builtin_prefetch(&copies[c].source);
-        __builtin_prefetch(&copies[c].step);
+      for (; next < turn.end; ++next) {
+        if (std::ssize(order_) - next > ahead) {
+          __builtin_prefetch(&copies[order_[next + ahead]].source);
+          __builtin_prefetch(&copies[order_[next + ahead]].step);
+        }
+        add(copies[order_[next]]);
       }
       for (Pair const& pair : pairs_) {
-        last_with(pair.earlier) = none;
+        turns_[pair.earlier].last_pair = none;
         visit(*pair.copy, pair.opposite);
       }
     }
@@ -68,6 +72,11 @@ class CopyOrder {
 
  private:
   static constexpr int none = -1;
+
+  struct Turn {
+    int end = 0;           ///< of its copies, in the order
+    int last_pair = none;  ///< of those between its box and the one whose turn it is now
+  };
 
   struct Pair {
     RegionCopy<Dim> const* copy;
@@ -83,15 +92,11 @@ class CopyOrder {
     return from_turns_[pattern_.source_layout().slot(copy.source)];
   }
 
-  int& first_at(int turn) { return links_[turn]; }
-  int& last_with(int earlier) { return links_[turns_ + earlier]; }
-  int& next_at_turn(int copy) { return links_[2 * turns_ + copy]; }
-
   void add(RegionCopy<Dim> const& copy) {
     int const earlier = std::min(to_turn(copy), from_turn(copy));
     // Ghosts far wider than the domain give two boxes any number of copies, and need not pair up.
     int tries = is_in_place_ ? 40 : 0;
-    for (int p = last_with(earlier); p != none && tries-- > 0; p = pairs_[p].previous) {
+    for (int p = turns_[earlier].last_pair; p != none && tries-- > 0; p = pairs_[p].previous) {
       Pair& pair = pairs_[p];
       if (pair.opposite == nullptr && pair.copy->source == copy.destination &&
           pair.copy->wraps == -copy.wraps) {
@@ -99,7 +104,7 @@ class CopyOrder {
         return;
       }
     }
-    int const previous = std::exchange(last_with(earlier), static_cast<int>(pairs_.size()));
+    int const previous = std::exchange(turns_[earlier].last_pair, static_cast<int>(pairs_.size()));
     pairs_.push_back({&copy, nullptr, earlier, previous});
   }
 
@@ -107,8 +112,8 @@ class CopyOrder {
   std::span<int const> to_turns_;
   std::span<int const> from_turns_;
   bool is_in_place_;
-  int turns_;
-  std::vector<int> links_;   // three tables, in one allocation
+  std::vector<Turn> turns_;
+  std::vector<int> order_;
   std::vector<Pair> pairs_;  // of one turn
 };
 
