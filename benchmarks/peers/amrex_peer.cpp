@@ -58,11 +58,14 @@ bool AmrexRuntime::is_on_gpu() {
 struct AmrexField::State {
   amrex::MultiFab data;
   amrex::Periodicity periodicity;
+  amrex::IntVect tile_size;
 };
 
 AmrexField::AmrexField(Layout<3> const& layout, Ghosts<3> const& ghosts, int components,
-                       std::optional<std::vector<double*>> const& borrowed)
+                       std::optional<std::vector<double*>> const& borrowed, Tiles tiles)
     : state_(std::make_unique<State>()) {
+  static amrex::IntVect const usual = amrex::FabArrayBase::comm_tile_size;
+  state_->tile_size = tiles == Tiles::usual ? usual : amrex::IntVect(1024000);
   amrex::BoxList boxes;
   amrex::Vector<int> owners;
   boxes.reserve(layout.size());
@@ -91,9 +94,15 @@ AmrexField::~AmrexField() = default;
 
 double* AmrexField::data(int slot) const { return state_->data.atLocalIdx(slot).dataPtr(); }
 
-void AmrexField::fill_boundary() const { state_->data.FillBoundary(state_->periodicity); }
+void AmrexField::fill_boundary() const {
+  amrex::FabArrayBase::comm_tile_size = state_->tile_size;
+  state_->data.FillBoundary(state_->periodicity);
+}
 
-void AmrexField::sum_boundary() const { state_->data.SumBoundary(state_->periodicity); }
+void AmrexField::sum_boundary() const {
+  amrex::FabArrayBase::comm_tile_size = state_->tile_size;
+  state_->data.SumBoundary(state_->periodicity);
+}
 
 double AmrexField::sum_by_par_reduce() const {
   amrex::MultiFab const& data = state_->data;

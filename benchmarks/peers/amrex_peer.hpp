@@ -2,9 +2,11 @@
 
 #include <selvage/containers/layout.hpp>
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace selvage::bench {
@@ -26,8 +28,19 @@ class AmrexRuntime {
 template <class Field>
 std::vector<double*> addresses_of(Field const& field) {
   std::vector<double*> addresses(field.size());
-  for (int slot = 0; slot < field.size(); ++slot) addresses[slot] = field[slot].data();
+  for (int slot = 0; std::cmp_less(slot, field.size()); ++slot)
+    addresses[slot] = field[slot].data();
   return addresses;
+}
+
+/// Whether AMReX cuts the regions that it copies into tiles, as it does by default on a host. Its
+/// `fabarray.comm_tile_size` sets that, and either may be faster.
+enum class Tiles : std::uint8_t { usual, none };
+
+/// By name. A quick run of a large case has time only for the one that is mostly faster.
+inline std::vector<std::pair<char const*, Tiles>> amrex_ways(bool only_one = false) {
+  if (only_one) return {{"AMReX untiled", Tiles::none}};
+  return {{"AMReX", Tiles::usual}, {"AMReX untiled", Tiles::none}};
 }
 
 /// A MultiFab with a layout's boxes and owners.
@@ -35,7 +48,7 @@ class AmrexField {
  public:
   /// With `borrowed`, one address a slot or none at all, it allocates nothing.
   AmrexField(Layout<3> const& layout, Ghosts<3> const& ghosts, int components,
-             std::optional<std::vector<double*>> const& borrowed = {});
+             std::optional<std::vector<double*>> const& borrowed = {}, Tiles tiles = Tiles::usual);
   AmrexField(AmrexField const&) = delete;
   AmrexField& operator=(AmrexField const&) = delete;
   ~AmrexField();

@@ -106,7 +106,10 @@ std::size_t Bench::fastest_of(std::vector<tool::TimedTask> const& ways) const {
   tool::Rounds const few{5, rounds_.seconds / 2, rounds_.enough_seconds / 8};
   std::vector<double> seconds;
   seconds.reserve(ways.size());
-  for (auto const& way : ways) seconds.push_back(tool::try_out(comm, way, few.seconds).seconds);
+  for (auto const& way : ways) {
+    seconds.push_back(tool::try_out(comm, way, few.seconds).seconds);
+    if (is_quick() && !way.less && seconds[0] > rounds_.enough_seconds / 2) return 0;
+  }
   // One long call says enough.
   if (std::ranges::min(seconds) < few.enough_seconds / 2)
     seconds = tool::median_seconds(comm, ways, few, "trying ways");

@@ -55,7 +55,8 @@ class Bench {
   void run(Case const& work);
   std::vector<double> median_seconds(std::string const& name,
                                      std::vector<tool::TimedTask> const& tasks) const;
-  /// Which of several ways to do the same work is the fastest. Collective.
+  /// Which of several ways to do the same work is the fastest. A quick run takes the first, if
+  /// that is long and has no `less`. Collective.
   std::size_t fastest_of(std::vector<tool::TimedTask> const& ways) const;
   /// For figures that have no peer.
   void report(std::string const& name, Json const& figures) const;
@@ -93,7 +94,7 @@ void run_lattice_cases(Bench& bench);
 void run_overlap_cases(Bench& bench);
 void run_plan_cases(Bench& bench);
 void run_scale_cases(Bench& bench);
-void run_shape_cases(Bench& bench);
+void run_shape_cases(Bench& bench);  ///< a part of `halo`
 void run_single_cases(Bench& bench);
 void run_sparse_cases(Bench& bench);
 void run_tag_cases(Bench& bench);

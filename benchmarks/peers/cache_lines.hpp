@@ -60,7 +60,7 @@ void in_shares(std::size_t count, int threads, Visit const& visit) {
 }
 
 /// The fastest of `way(threads, ahead)`, on each number of threads, and asking for memory 0, 32 or
-/// 64 lines ahead. The furthest is for the second level of cache.
+/// 64 lines ahead.
 template <class Way>
 Task fastest_way(Bench const& bench, Way const& way, Task const& before = {}) {
   std::vector<tool::TimedTask> ways;
@@ -96,7 +96,9 @@ inline Task read_arrays(Bench const& bench,
 }
 
 /// An exchange's limit: reading one word of each cache line that it must touch, in address order.
-/// It writes nothing, so that no order of the exchange's own can leave it less to do.
+///
+/// No order of the exchange's own may leave it less to do. So this writes nothing, and leaves out
+/// an eighth of the lines, which is twice the size of its list.
 template <int Dim>
 Task read_cache_lines(Bench const& bench, Pattern<Dim> const& pattern,
                       std::type_identity_t<std::span<BoxView<double, Dim> const>> field,
@@ -104,12 +106,13 @@ Task read_cache_lines(Bench const& bench, Pattern<Dim> const& pattern,
   constexpr std::size_t per_line = 64 / sizeof(double);
   auto const lines =
       std::make_shared<std::vector<std::uint32_t>>(lines_touched(pattern, field, memory, per_line));
+  lines->resize(lines->size() - lines->size() / 8);
   auto const read = [lines, data = memory.data()](int threads, auto ahead) {
     in_shares(lines->size(), threads,
               [=, list = lines->data()](std::size_t begin, std::size_t end) {
                 for (std::size_t i = begin; i < end; ++i) {
                   if (ahead > 0 && i + ahead < end)
-                    __builtin_prefetch(data + list[i + ahead] * per_line, 0, ahead > 32 ? 2 : 3);
+                    __builtin_prefetch(data + list[i + ahead] * per_line);
                   [[maybe_unused]] double const word =
                       static_cast<double const volatile*>(data)[list[i] * per_line];
                 }

@@ -29,6 +29,8 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
   FieldRef const wrapped =
       wrap(exec, layout, comm.rank(), views, {.ghosts = ghosts, .axes = "czyx"});
 
+  AmrexField const untiled(layout, ghosts, components, addresses_of(peer_boxes), Tiles::none);
+
   Task const limit = read_cache_lines(bench, halo.pattern(), own_boxes,
                                       {field.view().data(), field.view().size()});
   for (Operation const operation : {Operation::fill, Operation::sum}) {
@@ -36,10 +38,15 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
     Case work{.name = detail::concatenate(fills ? "fill " : "sum ", boxes, " g", ghosts, " c",
                                           components),
               .selvage = [&] { halo.start(exec, operation, field).finish(); },
-              .peers = {{.name = "AMReX",
-                         .task = [&] { fills ? peer.fill_boundary() : peer.sum_boundary(); },
-                         .use_threads = AmrexRuntime::use_threads}},
+              .peers = {},
               .limit = limit};
+    for (auto const& [name, tiles] : amrex_ways(bench.is_quick() && layout.size() > 1000))
+      work.peers.push_back({.name = name,
+                            .task =
+                                [fills, data = tiles == Tiles::usual ? &peer : &untiled] {
+                                  fills ? data->fill_boundary() : data->sum_boundary();
+                                },
+                            .use_threads = AmrexRuntime::use_threads});
     if (!bench.is_quick())
       work.variant = {"wrapped", [&] { halo.start(exec, operation, wrapped).finish(); }};
     tool::Check<3> const check(layout, comm.rank(), {halo.options(), operation});
@@ -53,8 +60,8 @@ void compare_exchanges(Bench& bench, std::string const& boxes, Layout<3> const& 
     require_right(bench.is_quick() || tally_of(work.variant.task, peer_boxes).wrong == 0, work.name,
                   "Selvage on wrapped Views");
     // By checksum, since SumBoundary leaves its ghosts undefined.
-    require_right(tally_of(work.peers[0].task, peer_boxes).checksum == ours.checksum, work.name,
-                  "AMReX");
+    for (Peer const& way : work.peers)
+      require_right(tally_of(way.task, peer_boxes).checksum == ours.checksum, work.name, way.name);
     bench.run(work);
   }
 }

@@ -55,21 +55,27 @@ void compare_plans(Bench& bench, std::string const& boxes, Layout<3> const& layo
   std::optional<FromBoxes> ours;
   std::optional<AmrexField> theirs;
   Peer const selvage = first_fill("Selvage", ours, comm, layout, memory);
-  Peer amrex = first_fill("AMReX", theirs, layout, one, one, borrowed);
-  amrex.use_threads = AmrexRuntime::use_threads;
+  std::vector<Peer> peers;
+  auto const ways = amrex_ways(bench.is_quick() && layout.size() > 1000);
+  peers.reserve(ways.size());
+  for (auto const& [way, tiles] : ways)
+    peers.emplace_back(first_fill(way, theirs, layout, one, one, borrowed, tiles)).use_threads =
+        AmrexRuntime::use_threads;
 
   std::string const name = "plan " + boxes;
   std::vector<BoxView<double, 3>> cells(field.size());
   for (int slot = 0; slot < field.size(); ++slot) cells[slot] = field[slot];
   tool::Check<3> const check(layout, 0, {{.ghosts = 1}});
-  for (Peer const& way : {selvage, amrex}) {
+  auto const try_way = [&](Peer const& way) {
     check.set(cells);
     way.task();
     require_right(check.examine(cells).wrong == 0, name, way.name);
-  }
+  };
+  try_way(selvage);
+  std::ranges::for_each(peers, try_way);
   bench.run({.name = name,
              .selvage = selvage.task,
-             .peers = {amrex},
+             .peers = peers,
              .before = selvage.before,
              .less = selvage.less,
              .also_key = "tables_seconds"});

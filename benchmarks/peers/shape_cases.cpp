@@ -50,24 +50,31 @@ void compare_shape(Bench& bench, std::string const& boxes, Box<Dim> const& domai
 
   std::vector<BoxView<double, Dim>> cells;
   std::vector<double*> addresses;
+  cells.reserve(own.size());
   for (std::size_t slot = 0; slot < own.size(); ++slot)
     cells.emplace_back(addresses.emplace_back(&blocks(slot, 0, 0, 0, 0)), own[slot].grow(ghosts),
                        components);
   Ghosts<3> widths = ghosts;
   if (Dim == 2) widths.low[2] = widths.high[2] = 0;
-  AmrexField const peer(on_three_axes(layout), widths, components, addresses);
 
   Case work{.name = detail::concatenate("shape ", boxes, " g", ghosts, " c", components),
             .selvage = [&] { halo.fill(exec, u); },
-            .peers = {{.name = "AMReX",
-                       .task = [&] { peer.fill_boundary(); },
-                       .use_threads = AmrexRuntime::use_threads}}};
+            .peers = {}};
+  for (auto const& [name, tiles] : amrex_ways(bench.is_quick() && Dim == 3)) {
+    auto const peer =
+        std::make_shared<AmrexField>(on_three_axes(layout), widths, components, addresses, tiles);
+    work.peers.push_back({.name = name,
+                          .task = [peer] { peer->fill_boundary(); },
+                          .use_threads = AmrexRuntime::use_threads});
+  }
   tool::Check<Dim> const check(layout, comm.rank(), {halo.options()});
-  for (Peer const& way : {Peer{"Selvage", work.selvage}, work.peers[0]}) {
+  auto const try_way = [&](Peer const& way) {
     check.set(cells);
     way.task();
     require_right(check.examine(cells).wrong == 0, work.name, way.name);
-  }
+  };
+  try_way({"Selvage", work.selvage});
+  std::ranges::for_each(work.peers, try_way);
   work.limit = read_cache_lines(bench, halo.pattern(), cells, {blocks.data(), blocks.size()});
   bench.run(work);
 }

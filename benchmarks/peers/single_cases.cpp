@@ -112,10 +112,11 @@ void compare_single(Bench& bench, int n, int ghosts, int components, int split_a
                         box.rewrite(true)});
 #endif
 #ifdef SELVAGE_BENCH_HOST_AMREX
-  if (AmrexRuntime::has_mpi()) {
-    auto const field =
-        std::make_shared<AmrexField>(box.layout, ghosts, components, std::vector{memory.data()});
-    work.peers.push_back({"AMReX", [field] { field->fill_boundary(); }});
+  for (auto const& [name, tiles] : amrex_ways()) {
+    if (!AmrexRuntime::has_mpi()) break;
+    auto const field = std::make_shared<AmrexField>(box.layout, ghosts, components,
+                                                    std::vector{memory.data()}, tiles);
+    work.peers.push_back({name, [field] { field->fill_boundary(); }});
   }
 #endif
   require_right(box.is_filled_by(work.selvage), work.name, "Selvage");

@@ -43,7 +43,7 @@ std::vector<int> curve_order(std::span<Box<Dim> const> boxes) {
   std::int64_t const side = std::ranges::max(hull.extents().coordinates);
   // The centres of disjoint boxes are the shortest edge apart, so finer levels change no order.
   auto const steps = static_cast<std::uint64_t>(side / std::max(shortest, 1));
-  int const bits = std::min({30, 64 / Dim, static_cast<int>(std::bit_width(steps))});
+  int const bits = std::min({30, 64 / Dim, 64 - std::countl_zero(steps)});
 
   std::vector<std::pair<std::uint64_t, int>> distances;
   distances.reserve(boxes.size());

@@ -83,15 +83,7 @@ class OrderedSums {
     for (BatchPart const& part : pass) {
       Batch const& batch = part.components;
       End const to = ends_.destination(*inputs[0].copy, batch);
-      whole_terms_.clear();
-      for (Input const& input : inputs) {
-        bool const is_local = input.arrivals == nullptr;
-        End from = is_local ? ends_.source(*input.copy, batch) : input.arrivals[part.batch];
-        if (!is_local) from.offset += part.first * from.strides[component_loop];
-        whole_terms_.push_back(
-            {from, action_for(program_, op_of(options_.operation), ends_.element(), to, from,
-                              ends_.factor(*input.copy, batch))});
-      }
+      find_whole_terms(inputs, part, to);
       auto const append = [&](Box<Dim> const& piece, std::span<int const> covering) {
         append_piece(moved(to, piece.lo - regions_[0].lo), piece, batch, covering);
       };
@@ -103,6 +95,18 @@ class OrderedSums {
       } else {
         pieces_.for_each(regions_, append);
       }
+    }
+  }
+
+  void find_whole_terms(std::span<Input const> inputs, BatchPart const& part, End const& to) {
+    whole_terms_.clear();
+    for (Input const& input : inputs) {
+      bool const is_local = input.arrivals == nullptr;
+      End from = is_local ? ends_.source(*input.copy, part.components) : input.arrivals[part.batch];
+      if (!is_local) from.offset += part.first * from.strides[component_loop];
+      whole_terms_.push_back(
+          {from, action_for(program_, op_of(options_.operation), ends_.element(), to, from,
+                            ends_.factor(*input.copy, part.components))});
     }
   }
 

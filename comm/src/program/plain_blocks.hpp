@@ -130,11 +130,11 @@ class PlainBlocks {
     int depth = 0;
     std::int64_t row_bytes = element_bytes_;
     for (int const loop : loops_) {
-      bool const in_row =
-          (depth == 0) & (out.strides[loop] == row_bytes) & (in.strides[loop] == row_bytes);
-      row_bytes *= in_row ? counts[loop] : 1;
+      int const in_row = int{depth == 0} & int{out.strides[loop] == row_bytes} &
+                         int{in.strides[loop] == row_bytes};
+      row_bytes *= in_row != 0 ? counts[loop] : 1;
       levels[depth] = loop;
-      depth += int{!in_row} & int{counts[loop] > 1};
+      depth += (1 - in_row) & int{counts[loop] > 1};
     }
     if (depth > 3 || !std::in_range<int>(row_bytes)) return false;
 

@@ -61,7 +61,7 @@ struct ReduceCellsOfTag {
   Function function;
   Reducer reducer;
 
-  /// Calls `run(result)`, in which the tags are to be given that.
+  /// Calls `run(partial)`, which is to pass `partial` on with each tag, and joins that to `result`.
   template <class Run>
   KOKKOS_FORCEINLINE_FUNCTION void reduce(Value& result, Run const& run) const {
     if constexpr (List::mapping == Mapping::rows) {
@@ -86,44 +86,58 @@ struct ReduceCellsOfTag {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(RegionOf<Tag> const& region, Tag const& tag,
                                               Lane /*alone*/, Partials<Value>& partials) const {
     if constexpr (Partials<Value>::count == 1) {
-      reduce_rows<1, true>(region, tag, partials);
+      reduce_in_groups<1>(region, tag, partials);
     } else {
-      std::int64_t length = 1;
-      if constexpr (HasBox<Tag>)
-        length = region.extent(axis_at<Order, RegionOf<Tag>::dimension>(0));
-      if (length % 16 == 0) return reduce_rows<16, true>(region, tag, partials);
-      if (length % 8 == 0) return reduce_rows<8, true>(region, tag, partials);
-      if (length == 4) return reduce_rows<4, true>(region, tag, partials);
-      reduce_rows<8, false>(region, tag, partials);
+      if constexpr (HasBox<Tag>) {
+        int const length = region.extent(axis_at<Order, RegionOf<Tag>::dimension>(0));
+        if (length % 16 == 0) return reduce_in_groups<16>(region, tag, partials);
+        if (length % 8 == 0) return reduce_in_groups<8>(region, tag, partials);
+        if (length == 4) return reduce_in_groups<4>(region, tag, partials);
+      }
+      reduce_any_rows(region, tag, partials);
     }
   }
 
-  template <int Width, bool Divides>
-  KOKKOS_FORCEINLINE_FUNCTION void reduce_rows(RegionOf<Tag> const& region, Tag const& tag,
-                                               Partials<Value>& partials) const {
-    // A copy stays in registers, since the function's loads cannot alias it.
+  // Both work on copies of the partial results. Those stay in registers, since the function's loads
+  // cannot alias them.
+
+  /// For rows whose length is a positive multiple of `Width`, and is 4 if that is.
+  template <int Width>
+  KOKKOS_FORCEINLINE_FUNCTION void reduce_in_groups(RegionOf<Tag> const& region, Tag const& tag,
+                                                    Partials<Value>& partials) const {
     Value own[Width];
-    Value rest;
     for (int w = 0; w < Width; ++w) own[w] = partials.values[w];
-    if constexpr (!Divides) rest = partials.values[Width];
     for_each_component(components, [&](auto const... component) {
       walk_rows<Order>(region, [&](auto i, auto end, auto const& cell_at) {
         auto const add = [&](auto index, Value& value) {
           call_at(WithPartial<Function, Value>{function, value}, cell_at(index), component..., tag);
         };
-        if constexpr (Divides) {
-          do {
-            for (int w = 0; w < Width; ++w) add(i + w, own[w]);
-          } while (Width != 4 && (i += Width) < end);
-        } else {
-          for (; end - i >= Width; i += Width)
-            for (int w = 0; w < Width; ++w) add(i + w, own[w]);
-          for (; i < end; ++i) add(i, rest);
-        }
+        do {
+          for (int w = 0; w < Width; ++w) add(i + w, own[w]);
+        } while (Width != 4 && (i += Width) < end);
       });
     });
     for (int w = 0; w < Width; ++w) partials.values[w] = own[w];
-    if constexpr (!Divides) partials.values[Width] = rest;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void reduce_any_rows(RegionOf<Tag> const& region, Tag const& tag,
+                                                   Partials<Value>& partials) const {
+    constexpr int width = 8;
+    Value own[width];
+    for (int w = 0; w < width; ++w) own[w] = partials.values[w];
+    Value rest = partials.values[width];
+    for_each_component(components, [&](auto const... component) {
+      walk_rows<Order>(region, [&](auto i, auto end, auto const& cell_at) {
+        auto const add = [&](auto index, Value& value) {
+          call_at(WithPartial<Function, Value>{function, value}, cell_at(index), component..., tag);
+        };
+        for (; end - i >= width; i += width)
+          for (int w = 0; w < width; ++w) add(i + w, own[w]);
+        for (; i < end; ++i) add(i, rest);
+      });
+    });
+    for (int w = 0; w < width; ++w) partials.values[w] = own[w];
+    partials.values[width] = rest;
   }
 };
 
