@@ -2,6 +2,7 @@
 # measure.sh BUILD [--quick] [--json]: the median times to compile a halo fill and a Kokkos kernel.
 set -euo pipefail
 build=$1 rounds=11
+export CCACHE_DISABLE=1
 [[ $* != *--quick* ]] || rounds=3
 
 declare -A microseconds

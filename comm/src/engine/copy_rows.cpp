@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
+#include <utility>
 
 namespace selvage::detail {
 namespace {
@@ -74,14 +76,18 @@ auto one_way(std::size_t bytes) {
   };
 }
 
-template <class Row>
+template <class Row, bool AsksForBoth>
 auto both_ways(std::size_t bytes, BlockCopy const& block) {
   auto const mirrored = [to = block.mirror_to, from = block.mirror_from](RowPair rows) {
     return RowPair{rows.from + to, rows.to + from};
   };
   return [=](RowPair at, RowPair ahead) {
     one_way<Row>(bytes)(at, ahead);
-    one_way<Row>(bytes)(mirrored(at), mirrored(ahead));
+    if constexpr (AsksForBoth) {
+      one_way<Row>(bytes)(mirrored(at), mirrored(ahead));
+    } else {
+      one_way<Row>(bytes)(mirrored(at));
+    }
   };
 }
 
@@ -105,8 +111,12 @@ auto both_ways(std::size_t bytes, BlockCopy const& block) {
   if (block.is_listed()) return copy_listed({addresses, block, part.lo}, block, extents, bytes);
   RowPair const corner = corner_of(addresses, block, part);
   with_row_of(bytes, [&]<class Row>(Row) {
-    if (block.mirrored) return for_each_row(corner, block, extents, both_ways<Row>(bytes, block));
-    for_each_row(corner, block, extents, one_way<Row>(bytes));
+    if (!block.mirrored) return for_each_row(corner, block, extents, one_way<Row>(bytes));
+    // Where a box wraps its unit-stride axis, both copies are in the lines between two of its rows.
+    if constexpr (Row::most_bytes <= cache_line_bytes / 2)
+      if (block.to_slot == block.from_slot && std::cmp_equal(std::abs(block.mirror_to), bytes))
+        return for_each_row(corner, block, extents, both_ways<Row, false>(bytes, block));
+    for_each_row(corner, block, extents, both_ways<Row, true>(bytes, block));
   });
 }
 
