@@ -2,6 +2,9 @@
 
 // The loops in which a host thread visits a block's rows. Most blocks of small boxes have only a
 // few rows, so all of this is made to be inlined into one function.
+//
+// Stores are ordinary ones: streaming stores are up to twice as slow on rows that fill only a part
+// of their lines.
 
 #include <selvage/comm/detail/engine/row_launch.hpp>
 #include <selvage/core/detail/cache_line.hpp>
