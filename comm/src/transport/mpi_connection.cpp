@@ -119,11 +119,10 @@ Passage MpiConnection::passage_of(Parcel const& parcel, BufferKind kind) const {
         header_may_be_in_buffer && parcel.bytes <= mailboxes->longest_letter();
     passage.letter_bytes = goes_by_mail ? parcel.bytes : header_bytes();
     if (passage.letter_bytes == parcel.bytes) return passage;
-  } else if (std::int64_t const rest = parcel.bytes - header_bytes();
-             eager_limit > 0 && parcel.bytes > eager_limit && rest <= 2 * eager_limit &&
-             parcel.pieces.empty()) {
-    // Two messages that MPI sends at once arrive sooner than one for which it has to ask. Three do
-    // not.
+  } else if (header_may_be_in_buffer && parcel.pieces.empty() && eager_limit > 0 &&
+             parcel.bytes > eager_limit && parcel.bytes - header_bytes() <= 2 * eager_limit) {
+    // Two messages that MPI sends at once arrive sooner than one that has to ask. Three do not.
+    std::int64_t const rest = parcel.bytes - header_bytes();
     std::int64_t const first = std::min(rest, eager_limit);
     cut(0, header_bytes());
     cut(header_bytes(), first);
