@@ -48,11 +48,12 @@ TYPED_TEST(Transport, NeverRewritesABufferThatALateRankHasNotRead) {
   }
 }
 
+// It is over twice any eager limit, and so is not cut for that.
 TYPED_TEST(Transport, SendsALongMessageInParts) {
   for (Buffers const buffers : {Buffers::staged, direct_if_possible()}) {
     Reference<1> const reference{
         ring_of(4), {.ghosts = 2, .messages = {.buffers = buffers, .shared_memory = false}}};
-    TestField<double, 1, TypeParam> field({}, reference.layout, {.ghosts = 2, .components = 5000});
+    TestField<double, 1, TypeParam> field({}, reference.layout, {.ghosts = 2, .components = 9000});
     auto const values = reference.unfilled(distinct_values<double, 1>());
     field.set(values);
     Halo const halo(world(), reference.layout, reference.options);
