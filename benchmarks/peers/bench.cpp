@@ -188,6 +188,8 @@ void require_right(bool right, std::string const& name, std::string const& way) 
 void check_and_run(Bench& bench, Case const& work,
                    std::function<bool(Task const&)> const& is_right) {
   require_right(is_right(work.selvage), work.name, "Selvage");
+  if (work.limit && !work.limit_only_reads)
+    require_right(is_right(work.limit), work.name, "the flat loop");
   for (Peer const& peer : work.peers) require_right(is_right(peer.task), work.name, peer.name);
   bench.run(work);
 }

@@ -32,8 +32,9 @@ struct Case {
   Peer variant{};  ///< Selvage in another way, whose name is one word
   Task before{};   ///< runs before each call, and is not timed
   Peer other_limit{};
-  Task less{};             ///< its time is taken off Selvage's
-  std::string also_key{};  ///< a second JSON key for Selvage's time
+  Task less{};                    ///< its time is taken off Selvage's
+  bool limit_only_reads = false;  ///< and so gives no answer to check
+  std::string also_key{};         ///< a second JSON key for Selvage's time
 };
 
 struct Settings {
@@ -80,7 +81,7 @@ std::vector<int> thread_counts();
 /// Throws on every rank if a way of doing a case gave a wrong answer on any.
 void require_right(bool right, std::string const& name, std::string const& way);
 
-/// Runs a case once `is_right` has tried Selvage's way and each peer's.
+/// Runs a case once `is_right` has tried each way that gives an answer.
 void check_and_run(Bench& bench, Case const& work,
                    std::function<bool(Task const&)> const& is_right);
 

@@ -62,23 +62,20 @@ void compare_plans(Bench& bench, std::string const& boxes, Layout<3> const& layo
     peers.emplace_back(first_fill(way, theirs, layout, one, one, borrowed, tiles)).use_threads =
         AmrexRuntime::use_threads;
 
-  std::string const name = "plan " + boxes;
   std::vector<BoxView<double, 3>> cells(field.size());
   for (int slot = 0; slot < field.size(); ++slot) cells[slot] = field[slot];
   tool::Check<3> const check(layout, 0, {{.ghosts = 1}});
-  auto const try_way = [&](Peer const& way) {
+  Case const work{.name = "plan " + boxes,
+                  .selvage = selvage.task,
+                  .peers = peers,
+                  .before = selvage.before,
+                  .less = selvage.less,
+                  .also_key = "tables_seconds"};
+  check_and_run(bench, work, [&](Task const& task) {
     check.set(cells);
-    way.task();
-    require_right(check.examine(cells).wrong == 0, name, way.name);
-  };
-  try_way(selvage);
-  std::ranges::for_each(peers, try_way);
-  bench.run({.name = name,
-             .selvage = selvage.task,
-             .peers = peers,
-             .before = selvage.before,
-             .less = selvage.less,
-             .also_key = "tables_seconds"});
+    task();
+    return check.examine(cells).wrong == 0;
+  });
 }
 
 }  // namespace

@@ -68,15 +68,14 @@ void compare_shape(Bench& bench, std::string const& boxes, Box<Dim> const& domai
                           .use_threads = AmrexRuntime::use_threads});
   }
   tool::Check<Dim> const check(layout, comm.rank(), {halo.options()});
-  auto const try_way = [&](Peer const& way) {
-    check.set(cells);
-    way.task();
-    require_right(check.examine(cells).wrong == 0, work.name, way.name);
-  };
-  try_way({"Selvage", work.selvage});
-  std::ranges::for_each(work.peers, try_way);
+  check.set(cells);  // so that the limit is tried on memory that is really there
   work.limit = read_cache_lines(bench, halo.pattern(), cells, {blocks.data(), blocks.size()});
-  bench.run(work);
+  work.limit_only_reads = true;
+  check_and_run(bench, work, [&](Task const& task) {
+    check.set(cells);
+    task();
+    return check.examine(cells).wrong == 0;
+  });
 }
 
 }  // namespace

@@ -53,13 +53,14 @@ class Operands {
           t.to(i, j, k, c) += axpy_factor * t.from(i, j, k, c);
         });
     };
-    return {name,
-            tagged,
-            {amrex("AMReX", amrex_y_.tagged_axpy(axpy_factor, amrex_x_)),
-             amrex("MFIter", [this] { amrex_y_.axpy_by_tiles(axpy_factor, amrex_x_); }),
-             amrex("Saxpy", [this] { amrex_y_.saxpy(axpy_factor, amrex_x_); }),
-             a_launch_a_box(box_by_box)},
-            read_arrays(bench, {std::as_bytes(x()), std::as_bytes(y())})};
+    return {.name = name,
+            .selvage = tagged,
+            .peers = {amrex("AMReX", amrex_y_.tagged_axpy(axpy_factor, amrex_x_)),
+                      amrex("MFIter", [this] { amrex_y_.axpy_by_tiles(axpy_factor, amrex_x_); }),
+                      amrex("Saxpy", [this] { amrex_y_.saxpy(axpy_factor, amrex_x_); }),
+                      a_launch_a_box(box_by_box)},
+            .limit = read_arrays(bench, {std::as_bytes(x()), std::as_bytes(y())}),
+            .limit_only_reads = true};
   }
 
   Case sum(Bench const& bench, std::string const& name, double& total) const {

@@ -95,8 +95,8 @@ class PlainBlocks {
     BlockCopy& block = blocks.back();
     std::int64_t const back_to = from.offset_of(opposite->destination_region.lo) - block.from;
     std::int64_t const back_from = to.offset_of(opposite->source_region.lo) - block.to;
-    if (size_of(copy) == size_of(*opposite) && std::in_range<int>(back_to) &&
-        std::in_range<int>(back_from)) {
+    if (copy.destination_region.extents() == opposite->destination_region.extents() &&
+        std::in_range<int>(back_to) && std::in_range<int>(back_from)) {
       block.mirrored = true;
       block.mirror_to = static_cast<int>(back_to);
       block.mirror_from = static_cast<int>(back_from);
@@ -115,14 +115,10 @@ class PlainBlocks {
            copy.reversed == PerAxis<bool, Dim>();
   }
 
-  static Point<Dim> size_of(RegionCopy<Dim> const& copy) {
-    return copy.destination_region.hi - copy.destination_region.lo;
-  }
-
   bool append_one(std::vector<BlockCopy>& blocks, RegionCopy<Dim> const& copy, Frame const& out,
                   Frame const& in) const {
     std::array<int, Dim + 1> counts{};
-    std::ranges::copy(size_of(copy).coordinates, counts.begin());
+    std::ranges::copy(copy.destination_region.extents().coordinates, counts.begin());
     counts[Dim] = components_;
 
     // With no branch on the region's shape, since none would be predicted.
