@@ -2,17 +2,27 @@ selvage_add_layer(comm
   src/engine/batched_block.cpp
   src/engine/combine_rows.cpp
   src/engine/copy_rows.cpp
+  src/engine/field_sums.cpp
   src/engine/kokkos_pack_engine.cpp
   src/engine/operands.cpp
   src/engine/row_launch.cpp
+  src/engine/scale_rows.cpp
+  src/engine/shear_kernel.cpp
+  src/engine/slide_rows.cpp
   src/exchange/exchange.cpp
   src/halo/halo.cpp
   src/halo/halo_planner.cpp
+  src/halo/halo_sums.cpp
   src/index/index_halo.cpp
   src/lattice/lattice_fills.cpp
   src/lattice/lattice_halo.cpp
+  src/pattern/atlas.cpp
+  src/pattern/globes.cpp
   src/pattern/pattern.cpp
-  src/program/boundary_program.cpp
+  src/pattern/seam_copies.cpp
+  src/pattern/seams.cpp
+  src/pattern/shear_rings.cpp
+  src/pattern/wall_tracer.cpp
   src/program/compile_options.cpp
   src/program/constant_formulas.cpp
   src/program/field_parts.cpp
@@ -21,6 +31,9 @@ selvage_add_layer(comm
   src/program/loop_nest.cpp
   src/program/message_builder.cpp
   src/program/region_compiler.cpp
+  src/program/shear_program.cpp
+  src/program/wall_program.cpp
+  src/program/wall_rules.cpp
   src/redistribution/redistribution.cpp
   src/runtime/aliasing.cpp
   src/runtime/channel.cpp
@@ -29,11 +42,13 @@ selvage_add_layer(comm
   src/runtime/packer.cpp
   src/runtime/pending_exchange.cpp
   src/runtime/plan.cpp
+  src/runtime/role_list.cpp
   src/setup/agreement.cpp
   src/setup/gather_layout.cpp
   src/setup/index_lists.cpp
   src/transport/buffers.cpp
-  src/transport/devices.cpp)
+  src/transport/devices.cpp
+  src/transport/reduced_words.cpp)
 
 # Fusing a multiply and an add in some loops and not in others would make bits depend on the cut,
 # and on the device. icpx would also reorder sums, and assume that there is no NaN.
@@ -73,6 +88,7 @@ if(Selvage_ENABLE_MPI)
     src/transport/mpi_support.cpp
     src/transport/node_memory.cpp
     src/transport/reception.cpp
+    src/transport/reductions_mpi.cpp
     src/transport/retired_communicators.cpp
     src/transport/shared_buffers.cpp
     src/transport/shared_file.cpp

@@ -1,4 +1,5 @@
 selvage_add_layer(containers
+  src/box_places.cpp
   src/box_tree.cpp
   src/curve.cpp
   src/decompose.cpp
@@ -6,6 +7,7 @@ selvage_add_layer(containers
   src/field_shape.cpp
   src/lattice.cpp
   src/layout.cpp
+  src/rebalance.cpp
   src/staleness.cpp
   src/view_info.cpp)
 target_link_libraries(selvage_containers PUBLIC Selvage::core)

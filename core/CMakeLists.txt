@@ -7,10 +7,14 @@ selvage_add_layer(core
   src/chunk_cutter.cpp
   src/copy.cpp
   src/device.cpp
+  src/exact_sum.cpp
   src/lane_dealer.cpp
   src/launch_shape.cpp
   src/until_finalize.cpp
   src/users.cpp
   src/work.cpp)
+# An exact sum relies on each addition being rounded as it is written.
+target_compile_options(selvage_core PRIVATE $<$<CXX_COMPILER_ID:IntelLLVM>:-fno-fast-math>)
+
 target_link_libraries(selvage_core PUBLIC Kokkos::kokkos)
 selvage_configure_header(core version.hpp)

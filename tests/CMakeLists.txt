@@ -45,6 +45,7 @@ set(may_be_skipped SKIP_REGULAR_EXPRESSION "\\[  PASSED  \\] 0 tests.*SKIPPED")
 
 selvage_add_test_program(exchanges RANKS 1 2 3 4
                          FOLDERS comm/halo comm/exchange comm/redistribution comm/runtime)
+selvage_add_test_program(edges RANKS 1 2 3 4 FOLDERS comm/edges)
 selvage_add_test_program(comm RANKS 1 2 3 4 FOLDERS comm/transport comm/pattern comm/setup)
 selvage_add_test_program(indices RANKS 1 2 3 4 FOLDERS comm/index comm/lattice)
 selvage_add_test_program(core RANKS 1 FOLDERS core)
@@ -75,7 +76,7 @@ endif()
 
 # The tests above go through shared memory. Here they go by MPI alone, and by both at once.
 if(Selvage_ENABLE_MPI)
-  foreach(name IN ITEMS comm exchanges indices)
+  foreach(name IN ITEMS comm edges exchanges indices)
     set(command test_${name} --gtest_filter=-Heavy.*:Scale.*)
     selvage_add_parallel_test(${name}.messages RANKS 2 COMMAND ${command}
                               PROPERTIES ENVIRONMENT_MODIFICATION SELVAGE_SHARED_MIB=set:0)
@@ -146,6 +147,15 @@ if(Selvage_ENABLE_EXAMPLES AND Selvage_ENABLE_MPI)
   selvage_add_test(example.heat COMMAND
     "${CMAKE_CURRENT_SOURCE_DIR}/same_output_test.sh" ${launcher} $<TARGET_FILE:heat> 25 40)
 
+  foreach(name IN ITEMS multigrid sphere)
+    selvage_add_test(example.${name} COMMAND
+      "${CMAKE_CURRENT_SOURCE_DIR}/same_output_test.sh" ${launcher} $<TARGET_FILE:${name}>)
+  endforeach()
+  selvage_launcher(on_two_ranks 2)
+  foreach(step IN ITEMS fill walls overlap boxes)
+    selvage_add_test(example.tutorial.${step} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/printed_test.sh"
+      "${PROJECT_SOURCE_DIR}/examples/tutorial/${step}.txt" ${on_two_ranks} $<TARGET_FILE:tutorial_${step}>)
+  endforeach()
   selvage_add_parallel_test(example.porting RANKS 1 3 8 COMMAND porting)
   selvage_add_parallel_test(example.pic RANKS 1 3 COMMAND pic)
   selvage_add_parallel_test(example.particles RANKS 1 3 COMMAND particles)

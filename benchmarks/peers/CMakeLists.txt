@@ -1,6 +1,6 @@
 # A group whose peer is not found is reported as skipped.
 add_executable(selvage-bench arena_cases.cpp bench.cpp device_cases.cpp device_exchange_cases.cpp
-               device_tag_cases.cpp main.cpp scale_cases.cpp)
+               device_tag_cases.cpp field_kernel_cases.cpp main.cpp scale_cases.cpp wall_cases.cpp)
 target_link_libraries(selvage-bench PRIVATE selvage_tool)
 
 selvage_require(nlohmann_json Selvage_ENABLE_BENCHMARKS CONFIG)

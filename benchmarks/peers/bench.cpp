@@ -72,7 +72,7 @@ void Bench::run(Case const& work) {
   if (work.peers[best - peers.begin()].use_threads)
     figures["peer_threads"] = peer_threads[best - peers.begin()];
   if (!work.also_key.empty()) figures[work.also_key] = seconds[0];
-  if (work.limit) figures["limit_seconds"] = limit;
+  if (work.limit || work.peer_is_limit) figures["limit_seconds"] = work.limit ? limit : *best;
   std::string of_limit = work.limit ? as_percent(limit / seconds[0]) : "";
   if (work.other_limit.task) {
     double const other = seconds[2 + peers.size()];

@@ -35,6 +35,7 @@ struct Case {
   Task less{};                    ///< its time is taken off Selvage's
   bool limit_only_reads = false;  ///< and so gives no answer to check
   std::string also_key{};         ///< a second JSON key for Selvage's time
+  bool peer_is_limit = false;     ///< for a case whose peer does less work
 };
 
 struct Settings {
@@ -90,6 +91,7 @@ std::optional<std::string> reference_file(std::string const& name);
 
 void run_arena_cases(Bench& bench);
 void run_device_cases(Bench& bench);
+void run_field_kernel_cases(Bench& bench);  ///< a part of `walls`
 void run_halo_cases(Bench& bench);
 void run_lattice_cases(Bench& bench);
 void run_overlap_cases(Bench& bench);
@@ -99,5 +101,6 @@ void run_shape_cases(Bench& bench);  ///< a part of `halo`
 void run_single_cases(Bench& bench);
 void run_sparse_cases(Bench& bench);
 void run_tag_cases(Bench& bench);
+void run_wall_cases(Bench& bench);
 
 }  // namespace selvage::bench

@@ -26,7 +26,8 @@ struct Group {
 std::map<std::string, Group> all_groups() {
   std::map<std::string, Group> groups{{"arena", {run_arena_cases, true, false}},
                                       {"device", {run_device_cases, true, true}},
-                                      {"scale", {run_scale_cases, true, false}}};
+                                      {"scale", {run_scale_cases, true, false}},
+                                      {"walls", {run_wall_cases, true, true}}};
   for (char const* name : {"halo", "lattice", "overlap", "plan", "single", "sparse", "tags"})
     groups[name] = {};
 #ifdef SELVAGE_BENCH_HOST_AMREX

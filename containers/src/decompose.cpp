@@ -81,6 +81,14 @@ double bisect(Box<Dim> const& box, int ranks, std::vector<Box<Dim>>& boxes) {
   return face_area(box, axis) + low_area + bisect(high, ranks - low_ranks, boxes);
 }
 
+template <int Dim>
+Layout<Dim> one_per_rank(Box<Dim> const& domain, std::vector<Box<Dim>> boxes, int ranks,
+                         Boundaries<Dim> const& boundaries) {
+  std::vector<int> owners(boxes.size());
+  std::iota(owners.begin(), owners.end(), 0);
+  return {domain, std::move(boxes), std::move(owners), ranks, boundaries};
+}
+
 }  // namespace
 
 template <int Dim>
@@ -89,14 +97,7 @@ Layout<Dim> balance(Box<Dim> const& domain, std::type_identity_t<std::vector<Box
   char const* const call = "selvage::balance";
   detail::LayoutRules<Dim>::check_domain(call, domain, ranks);
   auto const cells = detail::LayoutRules<Dim>::check_boxes(call, domain, boxes);
-  if (!costs.empty() && costs.size() != boxes.size())
-    detail::fail(call, ": ", boxes.size(), " boxes, but ", costs.size(), " costs");
-  double total = 0;
-  for (std::size_t id = 0; id < costs.size(); ++id) {
-    total += costs[id];
-    if (costs[id] < 0 || !std::isfinite(total))
-      detail::fail(call, ": box ", id, " costs ", costs[id], "; costs are finite and not negative");
-  }
+  double total = costs.empty() ? 0 : detail::checked_total(call, costs, boxes.size());
   bool const by_cells = total == 0;
   if (by_cells) total = static_cast<double>(cells);
 
@@ -136,6 +137,26 @@ Layout<Dim> tile(Box<Dim> const& domain, std::type_identity_t<PerAxis<int, Dim>>
 }
 
 template <int Dim>
+Layout<Dim> split(Box<Dim> const& domain, int ranks, Boundaries<Dim> const& boundaries,
+                  SplitOptions const& options) {
+  char const* const call = "selvage::split";
+  detail::LayoutRules<Dim>::check_domain(call, domain, ranks);
+  detail::LayoutRules<Dim>::check_boxes(call, domain, {&domain, 1});
+
+  // An axis of one cell is never cut, and scales all cuts' areas alike.
+  Box<Dim> thin = domain;
+  for (int const axis : options.whole) {
+    if (axis < 0 || axis >= Dim) detail::fail(call, ": .whole has axis ", axis, " of ", Dim);
+    thin.hi[axis] = thin.lo[axis] + 1;
+  }
+  Layout<Dim> const cut = split(thin, ranks, boundaries);
+  std::vector<Box<Dim>> boxes(cut.boxes().begin(), cut.boxes().end());
+  for (Box<Dim>& box : boxes)
+    for (int const axis : options.whole) box.hi[axis] = domain.hi[axis];
+  return one_per_rank(domain, std::move(boxes), ranks, boundaries);
+}
+
+template <int Dim>
 Layout<Dim> split(Box<Dim> const& domain, int ranks, Boundaries<Dim> const& boundaries) {
   char const* const call = "selvage::split";
   detail::LayoutRules<Dim>::check_domain(call, domain, ranks);
@@ -149,9 +170,7 @@ Layout<Dim> split(Box<Dim> const& domain, int ranks, Boundaries<Dim> const& boun
       return i * domain.extent(axis) / counts[axis];
     });
   }
-  std::vector<int> owners(boxes.size());
-  std::iota(owners.begin(), owners.end(), 0);
-  return {domain, std::move(boxes), std::move(owners), ranks, boundaries};
+  return one_per_rank(domain, std::move(boxes), ranks, boundaries);
 }
 
 #define SELVAGE_INSTANTIATE(Dim)                                                 \
@@ -159,7 +178,8 @@ Layout<Dim> split(Box<Dim> const& domain, int ranks, Boundaries<Dim> const& boun
                                Boundaries<Dim> const&, std::span<double const>); \
   template Layout<Dim> tile(Box<Dim> const&, PerAxis<int, Dim> const&, int,      \
                             Boundaries<Dim> const&);                             \
-  template Layout<Dim> split(Box<Dim> const&, int, Boundaries<Dim> const&);
+  template Layout<Dim> split(Box<Dim> const&, int, Boundaries<Dim> const&);      \
+  template Layout<Dim> split(Box<Dim> const&, int, Boundaries<Dim> const&, SplitOptions const&);
 SELVAGE_INSTANTIATE(1)
 SELVAGE_INSTANTIATE(2)
 SELVAGE_INSTANTIATE(3)

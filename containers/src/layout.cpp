@@ -2,11 +2,23 @@
 #include <selvage/core/detail/hash.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 namespace selvage {
 namespace detail {
+
+double checked_total(char const* call, std::span<double const> costs, std::size_t boxes) {
+  if (costs.size() != boxes) fail(call, ": ", boxes, " boxes, but ", costs.size(), " costs");
+  double total = 0;
+  for (std::size_t id = 0; id < costs.size(); ++id) {
+    total += costs[id];
+    if (costs[id] < 0 || !std::isfinite(total))
+      fail(call, ": box ", id, " costs ", costs[id], "; costs are finite and not negative");
+  }
+  return total;
+}
 
 template <int Dim>
 void LayoutRules<Dim>::check_domain(char const* call, Box<Dim> const& domain, int ranks) {
@@ -49,11 +61,18 @@ void LayoutRules<Dim>::check_ghosts(std::string const& call, Ghosts<Dim> const& 
 
 template <int Dim>
 Layout<Dim>::Layout(Box<Dim> const& domain, std::vector<Box<Dim>> boxes, std::vector<int> owners,
-                    int ranks, Boundaries<Dim> const& boundaries) {
+                    int ranks, Boundaries<Dim> const& boundaries)
+    : Layout(domain, std::move(boxes), std::move(owners), ranks, boundaries, {}) {}
+
+template <int Dim>
+Layout<Dim>::Layout(Box<Dim> const& domain, std::vector<Box<Dim>> boxes, std::vector<int> owners,
+                    int ranks, Boundaries<Dim> const& boundaries, std::vector<int> slots) {
   char const* const call = "selvage::Layout";
   detail::LayoutRules<Dim>::check_domain(call, domain, ranks);
   if (owners.size() != boxes.size())
     detail::fail(call, ": ", boxes.size(), " boxes, but ", owners.size(), " owners");
+  if (!slots.empty() && slots.size() != boxes.size())
+    detail::fail(call, ": ", boxes.size(), " boxes, but ", slots.size(), " slots");
   Data data{domain, boundaries, std::move(boxes), std::move(owners)};
   data.cells = detail::LayoutRules<Dim>::check_boxes(call, domain, data.boxes);
 
@@ -70,13 +89,23 @@ Layout<Dim>::Layout(Box<Dim> const& domain, std::vector<Box<Dim>> boxes, std::ve
     hash.add(data.boxes[id], owner);
     for (int d = 0; d < Dim; ++d) data.split[d] |= data.boxes[id].extent(d) < domain.extent(d);
   }
+  if (!slots.empty() && slots != data.slots) {
+    data.slots = std::move(slots);
+    for (int const slot : data.slots) hash.add(slot);
+  }
   data.hash = hash.value();
 
   std::partial_sum(data.first_of_rank.begin(), data.first_of_rank.end(),
                    data.first_of_rank.begin());
-  data.ids_by_rank.resize(data.boxes.size());
-  for (std::size_t id = 0; id < data.boxes.size(); ++id)
-    data.ids_by_rank[data.first_of_rank[data.owners[id]] + data.slots[id]] = static_cast<int>(id);
+  data.ids_by_rank.resize(data.boxes.size(), -1);
+  for (int id = 0; id < std::ssize(data.boxes); ++id) {
+    int const first = data.first_of_rank[data.owners[id]];
+    int const slot = data.slots[id];
+    if (slot < 0 || slot >= data.first_of_rank[data.owners[id] + 1] - first ||
+        std::exchange(data.ids_by_rank[first + slot], id) >= 0)
+      detail::fail(call, ": box ", id, " has slot ", slot,
+                   ", but each rank's slots are 0, 1, 2, … in some order");
+  }
 
   data.tree = detail::BoxTree<Dim>(data.boxes);
   data_ = std::make_shared<Data const>(std::move(data));
@@ -102,6 +131,44 @@ std::vector<Box<Dim>> Layout<Dim>::boxes_of(int rank) const {
 template <int Dim>
 void Layout<Dim>::find_intersecting(Box<Dim> const& region, std::vector<int>& ids) const {
   data_->tree.search(data_->boxes, region, ids);
+}
+
+template <int Dim>
+template <class Change>
+Layout<Dim> Layout<Dim>::with_each_box(Change const& change) const {
+  Box<Dim> const whole = change(domain());
+  std::vector<Box<Dim>> changed(data_->boxes.size());
+  std::ranges::transform(data_->boxes, changed.begin(), change);
+  return {whole, std::move(changed), data_->owners, ranks(), boundaries(), data_->slots};
+}
+
+template <int Dim>
+Layout<Dim> Layout<Dim>::coarsen(PerAxis<int, Dim> const& ratio) const {
+  return with_each_box([&](Box<Dim> const& fine) {
+    for (int d = 0; d < Dim; ++d)
+      if (ratio[d] < 1 || fine.lo[d] % ratio[d] != 0 || fine.hi[d] % ratio[d] != 0)
+        detail::fail("selvage::Layout::coarsen: ", fine, " cannot be coarsened by ", ratio[d],
+                     " along axis ", d);
+    return fine.coarsen(ratio);
+  });
+}
+
+template <int Dim>
+Layout<Dim> Layout<Dim>::refine(PerAxis<int, Dim> const& ratio) const {
+  for (int d = 0; d < Dim; ++d)
+    if (ratio[d] < 1 || std::max(-domain().lo[d], domain().hi[d]) > max_coordinate / ratio[d])
+      detail::fail("selvage::Layout::refine: the ratio along axis ", d, " is ", ratio[d],
+                   "; it is positive, and keeps coordinates within ±", max_coordinate);
+  return with_each_box([&](Box<Dim> const& coarse) { return coarse.refine(ratio); });
+}
+
+template <int Dim>
+Layout<Dim> Layout<Dim>::shift(Point<Dim> const& offset) const {
+  for (int d = 0; d < Dim; ++d)
+    if (offset[d] < -max_coordinate - domain().lo[d] || offset[d] > max_coordinate - domain().hi[d])
+      detail::fail("selvage::Layout::shift: ", offset, " takes the domain ", domain(),
+                   " beyond the limit of ±", max_coordinate);
+  return with_each_box([&](Box<Dim> const& each) { return each.shift(offset); });
 }
 
 template <int Dim>

@@ -1,7 +1,7 @@
 // The heat equation in a periodic cube, on the application's own Views.
 //
 // Usage: heat [CELLS [STEPS]]. A product of sines decays at a known rate, which the result is
-// checked against. Its fingerprint is the same on any number of ranks.
+// checked against. It prints the same bits on any number of ranks.
 
 #include <selvage/comm.hpp>
 
@@ -9,7 +9,6 @@
 #include <mpi.h>
 
 #include <charconv>
-#include <cinttypes>
 #include <cmath>
 #include <cstdio>
 #include <numbers>
@@ -54,34 +53,26 @@ void diffuse(Exec const& exec, Grid const& u, Grid const& next) {
 }
 
 /// Returns whether the wave has decayed as it should, to within the scheme's own error.
-bool report(selvage::Communicator const& comm, Grid const& u, selvage::Box<3> const& box, int n,
-            int steps) {
+bool report(Exec const& exec, selvage::Halo<3> const& halo, Grid const& u,
+            selvage::Box<3> const& box, int n, int steps) {
   double const phase = 2 * pi / n;
   double const exponent = 3 * phase * phase * diffusion_number * steps;
   double const amplitude = std::exp(-exponent);
   double const allowed = amplitude * exponent * phase * phase / 4 + 1e-12;
 
-  auto const host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, u);
   double error = 0;
-  std::uint64_t fingerprint = 0;
-  for (int i = 1; i <= box.extent(0); ++i) {
-    for (int j = 1; j <= box.extent(1); ++j) {
-      for (int k = 1; k <= box.extent(2); ++k) {
-        error = std::max(error, std::abs(host(i, j, k) - amplitude * wave(box, n, i, j, k)));
-        std::uint64_t const cell =
-            ((box.lo[0] + i) * std::uint64_t(n) + box.lo[1] + j) * n + box.lo[2] + k;
-        fingerprint += Kokkos::bit_cast<std::uint64_t>(host(i, j, k)) * (2 * cell + 1);
-      }
-    }
-  }
-  error = comm.max(error);
-  fingerprint = comm.sum(fingerprint);
-  if (comm.rank() == 0)
-    std::printf(
-        "%d^3 cells, %d steps: amplitude %.6f, largest error %.2e (allowed %.2e)\n"
-        "fingerprint %016" PRIx64 "\n",
-        n, steps, amplitude, error, allowed, fingerprint);
-  return error <= allowed;
+  Kokkos::parallel_reduce(
+      "error", interior(exec, u),
+      KOKKOS_LAMBDA(int i, int j, int k, double& most) {
+        most = Kokkos::max(most, Kokkos::abs(u(i, j, k) - amplitude * wave(box, n, i, j, k)));
+      },
+      Kokkos::Max<double>(error));
+  error = halo.communicator().max(error);
+  double const norm = halo.exact_norm(exec, u);
+  if (halo.communicator().rank() == 0)
+    std::printf("%d^3 cells, %d steps: norm %.17g, largest error %.2e (allowed %.2e)\n", n, steps,
+                norm, error, allowed);
+  return error <= allowed && std::isfinite(norm);
 }
 
 bool simulate(int n, int steps) {
@@ -102,7 +93,7 @@ bool simulate(int n, int steps) {
     diffuse(exec, u, next);
     std::swap(u, next);
   }
-  return report(comm, u, box, n, steps);
+  return report(exec, halo, u, box, n, steps);
 }
 
 /// -1 unless the text is a number.

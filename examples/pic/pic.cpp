@@ -10,25 +10,21 @@
 #include <mpi.h>
 
 #include <cstdio>
-#include <vector>
 
 namespace pic {
 
 using Exec = Kokkos::DefaultExecutionSpace;
 using Field = selvage::Field<double, 2>;
-using Region = selvage::RegionTag<2>;
+using Region = selvage::Region<2>;
 using selvage::cell_centred;
 using selvage::node_centred;
 
 constexpr int ghosts = 3;
 constexpr double dt = 0.4;
 
-/// One box's part of every field.
-struct Patch {
-  selvage::BoxView<double, 2> charge, jx, jy, ex, ey, bz;
-  selvage::Box<2> cells;
-
-  KOKKOS_FUNCTION selvage::Box<2> box() const { return cells; }
+/// What particles deposit on one box.
+struct Sources {
+  selvage::BoxView<double, 2> charge, jx, jy;
 };
 
 /// Where the particle of cell (i, j) is along an axis. An ion of opposite charge rests at its
@@ -44,7 +40,7 @@ KOKKOS_FUNCTION double share(double x, int node) {
 }
 
 /// The current that moves exactly the charge that each node gains or loses (Esirkepov, 2001).
-KOKKOS_FUNCTION void deposit(int i, int j, Patch const& patch, double time) {
+KOKKOS_FUNCTION void deposit(int i, int j, Sources const& on, double time) {
   double const x[] = {position(0, i, j, time), position(0, i, j, time + dt), position(0, i, j, 0)};
   double const y[] = {position(1, i, j, time), position(1, i, j, time + dt), position(1, i, j, 0)};
   for (int across = -2; across <= 3; ++across) {
@@ -55,16 +51,16 @@ KOKKOS_FUNCTION void deposit(int i, int j, Patch const& patch, double time) {
                 (share(y[0], j + across) + share(y[1], j + across)) / (2 * dt);
       flow_y -= (share(y[1], j + along) - share(y[0], j + along)) *
                 (share(x[0], i + across) + share(x[1], i + across)) / (2 * dt);
-      Kokkos::atomic_add(&patch.jx(i + along, j + across), flow_x);
-      Kokkos::atomic_add(&patch.jy(i + across, j + along), flow_y);
-      Kokkos::atomic_add(&patch.charge(i + along, j + across),
+      Kokkos::atomic_add(&on.jx(i + along, j + across), flow_x);
+      Kokkos::atomic_add(&on.jy(i + across, j + along), flow_y);
+      Kokkos::atomic_add(&on.charge(i + along, j + across),
                          share(x[1], i + along) * share(y[1], j + across) -
                              share(x[2], i + along) * share(y[2], j + across));
     }
   }
 }
 
-/// Returns the largest charge, and the largest error in Gauss's law.
+/// Returns the norms of the charge, and of the error in Gauss's law.
 std::pair<double, double> simulate(selvage::Communicator const& comm, int steps) {
   Exec const exec;
   auto const layout =
@@ -72,72 +68,56 @@ std::pair<double, double> simulate(selvage::Communicator const& comm, int steps)
   selvage::Halo const halo(comm, layout, {.ghosts = ghosts});
   auto const near = halo.only({.width = 1, .faces_only = true});
 
-  selvage::PerAxis<selvage::Centring, 2> const x_edges{cell_centred, node_centred};
-  selvage::PerAxis<selvage::Centring, 2> const y_edges{node_centred, cell_centred};
   auto const field = [&](char const* name, selvage::PerAxis<selvage::Centring, 2> centring) {
     return Field(exec, name, layout, comm.rank(), {.ghosts = ghosts, .centring = centring});
   };
   Field const charge = field("charge", node_centred);
-  Field const jx = field("jx", x_edges);
-  Field const jy = field("jy", y_edges);
-  Field const ex = field("ex", x_edges);
-  Field const ey = field("ey", y_edges);
+  Field const jx = field("jx", {cell_centred, node_centred});
+  Field const jy = field("jy", {node_centred, cell_centred});
+  Field const ex = field("ex", jx.options().centring);
+  Field const ey = field("ey", jy.options().centring);
   Field const bz = field("bz", cell_centred);
 
-  std::vector<Patch> list(bz.size());
-  for (int s = 0; s < bz.size(); ++s)
-    list[s] = {charge[s], jx[s], jy[s], ex[s], ey[s], bz[s], bz.box(s)};
-  selvage::TagList const boxes(exec, list);
-  selvage::DeviceVector<Patch> table(exec, "patches");
-  table.assign(exec, list);
-  auto const patches = table.device(exec, selvage::read_only);
-
-  auto const advance_b = KOKKOS_LAMBDA(int i, int j, Patch const& p) {
-    p.bz(i, j) -= dt * (p.ey(i + 1, j) - p.ey(i, j) - p.ex(i, j + 1) + p.ex(i, j));
+  // NOLINTNEXTLINE(readability-isolate-declaration): each is the field of that name
+  auto const q = charge.boxes(), j_x = jx.boxes(), j_y = jy.boxes(), e_x = ex.boxes(),
+             e_y = ey.boxes(), b = bz.boxes();
+  auto const advance_b = KOKKOS_LAMBDA(int i, int j, Region const& tag) {
+    int const s = tag.slot;
+    b[s](i, j) -= dt * (e_y[s](i + 1, j) - e_y[s](i, j) - e_x[s](i, j + 1) + e_x[s](i, j));
   };
-  auto const advance_ex = KOKKOS_LAMBDA(int i, int j, Region const& region) {
-    Patch const& p = patches(region.slot);
-    p.ex(i, j) += dt * (p.bz(i, j) - p.bz(i, j - 1) - p.jx(i, j));
+  auto const advance_ex = KOKKOS_LAMBDA(int i, int j, Region const& tag) {
+    e_x[tag.slot](i, j) += dt * (b[tag.slot](i, j) - b[tag.slot](i, j - 1) - j_x[tag.slot](i, j));
   };
-  auto const advance_ey = KOKKOS_LAMBDA(int i, int j, Region const& region) {
-    Patch const& p = patches(region.slot);
-    p.ey(i, j) += dt * (p.bz(i - 1, j) - p.bz(i, j) - p.jy(i, j));
+  auto const advance_ey = KOKKOS_LAMBDA(int i, int j, Region const& tag) {
+    e_y[tag.slot](i, j) += dt * (b[tag.slot](i - 1, j) - b[tag.slot](i, j) - j_y[tag.slot](i, j));
   };
 
   for (int step = 0; step < steps; ++step) {
     for (Field const* source : {&charge, &jx, &jy}) Kokkos::deep_copy(exec, source->view(), 0.0);
     selvage::parallel_for(
-        "deposit", exec, boxes,
-        KOKKOS_LAMBDA(int i, int j, Patch const& p) { deposit(i, j, p, step * dt); });
+        "deposit", exec, halo.own(exec), KOKKOS_LAMBDA(int i, int j, Region const& tag) {
+          deposit(i, j, {q[tag.slot], j_x[tag.slot], j_y[tag.slot]}, step * dt);
+        });
     halo.sum(exec, charge, jx, jy);
     halo.agree(exec, selvage::Agreement::sum, charge, jx, jy);
 
-    selvage::parallel_for("b", exec, boxes, advance_b);
+    selvage::parallel_for("b", exec, halo.own(exec, bz), advance_b);
     auto pending = near.start_fill(exec, bz);
-    selvage::parallel_for("ex inside", exec, near.interior(exec, x_edges), advance_ex);
-    selvage::parallel_for("ey inside", exec, near.interior(exec, y_edges), advance_ey);
+    selvage::parallel_for("ex inside", exec, near.interior(exec, ex), advance_ex);
+    selvage::parallel_for("ey inside", exec, near.interior(exec, ey), advance_ey);
     pending.finish();
-    selvage::parallel_for("ex rim", exec, near.rim(exec, x_edges), advance_ex);
-    selvage::parallel_for("ey rim", exec, near.rim(exec, y_edges), advance_ey);
+    selvage::parallel_for("ex rim", exec, near.rim(exec, ex), advance_ex);
+    selvage::parallel_for("ey rim", exec, near.rim(exec, ey), advance_ey);
   }
 
   near.fill(exec, ex, ey);
-  double largest = 0;
-  double error = 0;
-  selvage::parallel_reduce(
-      "charge", exec, boxes,
-      KOKKOS_LAMBDA(int i, int j, Patch const& p, double& most) {
-        most = Kokkos::max(most, Kokkos::abs(p.charge(i, j)));
-      },
-      Kokkos::Max<double>(largest));
-  selvage::parallel_reduce(
-      "gauss", exec, boxes,
-      KOKKOS_LAMBDA(int i, int j, Patch const& p, double& most) {
-        double const divergence = p.ex(i, j) - p.ex(i - 1, j) + p.ey(i, j) - p.ey(i, j - 1);
-        most = Kokkos::max(most, Kokkos::abs(divergence - p.charge(i, j)));
-      },
-      Kokkos::Max<double>(error));
-  return {comm.max(largest), comm.max(error)};
+  double const norm = halo.exact_norm(exec, charge);
+  selvage::parallel_for(
+      "gauss", exec, halo.own(exec, charge), KOKKOS_LAMBDA(int i, int j, Region const& tag) {
+        int const s = tag.slot;
+        q[s](i, j) -= e_x[s](i, j) - e_x[s](i - 1, j) + e_y[s](i, j) - e_y[s](i, j - 1);
+      });
+  return {norm, halo.exact_norm(exec, charge)};
 }
 
 }  // namespace pic
@@ -149,8 +129,8 @@ int main(int argc, char** argv) {
   auto const comm = selvage::Communicator::world();
   auto const [charge, error] = pic::simulate(comm, 40);
   if (comm.rank() == 0)
-    std::printf("largest charge %.3f, largest error in Gauss's law %.1e\n", charge, error);
+    std::printf("norm of the charge %.3f, and of the error in Gauss's law %.1e\n", charge, error);
   Kokkos::finalize();
   MPI_Finalize();
-  return charge > 0.1 && error < 1e-12 ? 0 : 1;
+  return charge > 1 && error < 1e-11 ? 0 : 1;
 }

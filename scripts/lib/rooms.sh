@@ -12,8 +12,9 @@ done
 # Public headers keep the paths that they were released with. "words" are the plain types of options
 # and results, which every room speaks of.
 declare -A public_headers=(
-  [words]="boundary config exchange_cost index_list operation options region_tag selection"
-  [transport]="buffers communicator devices" [pattern]=pattern [setup]="cartesian_layout gather_layout"
+  [words]="boundary config exchange_cost field_roles index_list operation options region_tag selection shear"
+  [transport]="buffers communicator devices pending_reduction" [pattern]="globes pattern seams"
+  [setup]="cartesian_layout gather_layout"
   [runtime]="packer pending_exchange" [halo]=halo [exchange]=exchange [index]=index_halo
   [lattice]=lattice_halo [redistribution]=redistribution)
 

@@ -74,7 +74,7 @@ TEST(Manual, DescribesFieldsAndViews) {
   Kokkos::deep_copy(views[0], 1);
   auto const some = selvage::wrap(
       exec, layout, rank, pool, {.ghosts = 2, .axes = "bczyx", .components = {0, 4}, .slots = {2}});
-  auto const each = selvage::wrap(exec, layout, rank, views, {.ghosts = 2});  // one View a box
+  auto const each = selvage::wrap(exec, layout, rank, views, {.ghosts = 2});  // one View per box
   halo.sum(exec, some, each);
   EXPECT_EQ(on_host(pool)(2, 4, 3, 3, 3), 8);
   EXPECT_EQ(on_host(pool)(2, 3, 3, 3, 3), 1);
@@ -98,7 +98,7 @@ TEST(Manual, FillsSumsAndSelects) {
   selvage::Halo const halo(comm, layout, {.ghosts = 2});
 
   halo.fill(exec, u);
-  halo.sum(exec, current, charge);  // any types, one message a peer
+  halo.sum(exec, current, charge);  // any types, one message per peer
   halo.only({.axes = {0}, .width = 1}).fill(exec, flux);
 
   EXPECT_EQ(on_host(u)(7, 7), 1);

@@ -11,8 +11,8 @@ struct Tag {
   KOKKOS_FUNCTION auto box() const { return y.box(); }  // or size(), for 1-D work
 };
 
-inline void axpy(DefaultExec const& exec, double a, std::vector<Tag> const& one_a_box) {
-  selvage::TagList const tags(exec, one_a_box);
+inline void axpy(DefaultExec const& exec, double a, std::vector<Tag> const& one_per_box) {
+  selvage::TagList const tags(exec, one_per_box);
   selvage::parallel_for(
       "axpy", exec, tags,
       KOKKOS_LAMBDA(int i, int j, int k, Tag const& t) { t.y(i, j, k) += a * t.x(i, j, k); });

@@ -56,6 +56,8 @@ for component in "" algebra; do
   build "moved-${component:-all}" "${installed[@]}" "-Dcomponent=$component"
   quietly mpiexec -n 2 "moved-${component:-all}/app"
 done
+build tutorial repository/examples/tutorial "${installed[1]}"
+mpiexec -n 2 tutorial/fill 2>log | diff repository/examples/tutorial/fill.txt -
 build moved-core "${installed[@]}" -Dcomponent=core "$no_mpi" -DCMAKE_DISABLE_FIND_PACKAGE_KokkosKernels=ON
 quietly moved-core/app
 lacks "$leaks" moved-*/compile_commands.json

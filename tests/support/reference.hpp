@@ -47,8 +47,9 @@ struct Reference {
       ++outside;
       selected_outside += selected ? 1 : 0;
     }
-    return selected_outside > 0 &&
-           (outside == 1 || !(options.faces_only || selection.faces_only)) &&
+    bool const is_ghost =
+        selected_outside > 0 && (outside == 1 || !(options.faces_only || selection.faces_only));
+    return (is_ghost || (outside == 0 && options.shared_nodes_are_ghosts && !owns(id, point))) &&
            selection.parity != (sum % 2 == 0 ? Parity::odd : Parity::even) &&
            (selection.components.empty() || std::ranges::count(selection.components, c) > 0);
   }
@@ -68,8 +69,20 @@ struct Reference {
     return value;
   }
 
-  /// The first box that has the point or a periodic image of it, and the lowest such image.
+  bool owns(int id, Point<Dim> const& point) const {
+    auto const owner = source_of(point);
+    return owner && owner->id == id && owner->point == point;
+  }
+
+  /// The first box that has the point or a periodic image of it, and the lowest such image. If the
+  /// box above owns nodes, the first cell that touches the point says which that is.
   std::optional<Source> source_of(Point<Dim> const& point) const {
+    if (options.node_owner == NodeOwner::box_above) {
+      for (auto const& below : cells_of(points_of(Box<Dim>{{}, Ghosts<Dim>(1).high}, centring)))
+        if (auto const cell = Reference{layout, {}}.source_of(point - below))
+          return Source{cell->id, cell->point + below};
+      return std::nullopt;
+    }
     for (int id = 0; id < layout.size(); ++id) {
       Point<Dim> image = point;
       for (int d = 0; d < Dim; ++d) {
@@ -135,6 +148,60 @@ Contents<T, Dim> distinct_values(int salt = 0) {
     for (int d = 0; d < Dim; ++d) value = (value * 37 + point[d] + 50) % 1'000'003;
     return T(static_cast<int>(value));
   };
+}
+
+template <int Dim>
+Selection random_selection(Random& random) {
+  Selection selection;
+  if (random.one_in(2)) selection.axes = {random.between(0, Dim - 1), random.between(0, Dim - 1)};
+  if (random.one_in(3)) selection.sides = random.one_in(2) ? Sides::low : Sides::high;
+  if (random.one_in(4)) selection.width = 1;
+  if (random.one_in(3)) selection.parity = random.one_in(2) ? Parity::even : Parity::odd;
+  if (random.one_in(4)) selection.components = {2, 0};
+  (random.one_in(3) ? selection.faces_only : selection.with_other_ghosts) = random.one_in(2);
+  return selection;
+}
+
+template <int Dim>
+HaloOptions<Dim> with_ghosts(HaloOptions<Dim> options, Ghosts<Dim> const& ghosts) {
+  options.ghosts = ghosts;
+  return options;
+}
+
+template <int Dim>
+PerAxis<Centring, Dim> random_centring(Random& random) {
+  PerAxis<Centring, Dim> centring;
+  for (int d = 0; d < Dim; ++d) centring[d] = random.one_in(3) ? node_centred : cell_centred;
+  return centring;
+}
+
+template <int Dim>
+std::vector<WrapFactor> random_signs(Random& random) {
+  std::vector<WrapFactor> factors;
+  for (int d = 0; d < Dim; ++d)
+    if (random.one_in(5)) factors.push_back({d, -1, {0, 1}});
+  return factors;
+}
+
+/// Expects that (forward x) · y = x · (back y), for an x that is 0 in its ghosts.
+template <int Dim, class Field>
+void expect_adjoint(std::vector<Field*> const& fields, Layout<Dim> const& layout,
+                    std::function<void()> const& forward, std::function<void()> const& back) {
+  auto const x = [&](int f) -> Contents<std::int64_t, Dim> {
+    return [&layout, all = distinct_values<std::int64_t, Dim>(f), centring = fields[f]->centring()](
+               int id, Point<Dim> const& point, int c) {
+      return points_of(layout.box(id), centring).contains(point) ? all(id, point, c) % 1000 : 0;
+    };
+  };
+  auto const y = [](int f) { return distinct_values<std::int64_t, Dim>(500 + f); };
+  auto const dot_after = [&](auto const& run, auto const& start, auto const& other) {
+    for (int f = 0; f < std::ssize(fields); ++f) fields[f]->set(start(f));
+    run();
+    std::int64_t sum = 0;
+    for (int f = 0; f < std::ssize(fields); ++f) sum += fields[f]->dot(other(f));
+    return world().sum(sum);
+  };
+  EXPECT_EQ(dot_after(forward, x, y), dot_after(back, y, x));
 }
 
 /// Deals boxes to the ranks in turn.

@@ -29,7 +29,7 @@ class TestField {
  public:
   TestField(Exec const& exec, Layout<Dim> const& layout, FieldOptions<Dim> const& options,
             int seed = 0, int rank = world().rank())
-      : exec_(exec), components_(options.components) {
+      : exec_(exec), components_(options.components), centring_(options.centring) {
     std::array<int, Dim + 1> order{};
     std::iota(order.begin(), order.end(), 0);
     if (seed != 0) Random(seed).shuffle(order);
@@ -66,6 +66,7 @@ class TestField {
 
   operator FieldRef() const { return ref_; }
   Buffer<T, Exec> const& data() const { return data_; }
+  PerAxis<Centring, Dim> const& centring() const { return centring_; }
 
   /// Enqueues the copy, and does not wait for it.
   void set(Contents<T, Dim> const& contents) {
@@ -89,6 +90,20 @@ class TestField {
               << testing::PrintToString(expected[index]);
     });
     return failure << '\n' << shown << " values differ, padding aside";
+  }
+
+  /// For values that are rounded, and are known to about 1 part in 10^12 of `scale`.
+  testing::AssertionResult nearly_holds(Contents<T, Dim> const& contents, double scale) const {
+    auto const actual = download(exec_, data_);
+    std::size_t next = 0;
+    std::vector<T> found;
+    for_each_value(
+        [&](int, Point<Dim> const&, int, std::int64_t index) { found.push_back(actual[index]); });
+    return holds([&](int id, Point<Dim> const& point, int c) {
+      T const expected = contents(id, point, c);
+      T const held = found[next++ % found.size()];
+      return std::abs(held - expected) <= 1e-12 * (scale + std::abs(expected)) ? held : expected;
+    });
   }
 
   /// The sum over this rank's points of the product with other contents.
@@ -143,6 +158,7 @@ class TestField {
 
   Exec exec_;
   int components_;
+  PerAxis<Centring, Dim> centring_;
   std::vector<Stored> boxes_;
   std::vector<T> staged_;
   Buffer<T, Exec> data_;

@@ -135,11 +135,12 @@ std::vector<Point<Dim>> cells_of(Box<Dim> const& box) {
   return cells;
 }
 
-/// Calls `check(std::integral_constant<int, Dim>, random)` for each dimension and seed.
+/// Calls `check(std::integral_constant<int, Dim>, random)` for each dimension and seed. Each
+/// dimension may have its own number of seeds.
 template <class Check>
-void for_dimensions_and_seeds(int seeds, Check const& check) {
+void for_dimensions_and_seeds(PerAxis<int, 4> const& seeds, Check const& check) {
   auto const run = [&](auto dimension) {
-    for (int seed = 0; seed < seeds; ++seed) {
+    for (int seed = 0; seed < seeds[dimension() - 1]; ++seed) {
       SCOPED_TRACE(detail::concatenate(dimension(), " dimensions, seed ", seed));
       Random random(1000 * dimension() + seed);
       check(dimension, random);

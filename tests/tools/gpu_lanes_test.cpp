@@ -39,9 +39,9 @@ void expect_full_gpus(Layout<3> const& layout, int ghosts, int components) {
     views.emplace_back(&never_read, size[0], size[1], size[2], components);
   }
   FieldRef const field = wrap(HostExec{}, layout, rank, views, {.ghosts = ghosts, .axes = "xyzc"});
-  detail::HaloPlanner<3> planner(layout, rank, {.ghosts = ghosts});
+  detail::HaloPlanner<3> planner(seams(layout), rank, {.ghosts = ghosts});
   for (Operation const operation : {Operation::fill, Operation::sum}) {
-    auto const tables = planner.ghosts({&field, 1}, {}, operation, {.header_bytes = 32}).tables;
+    auto const tables = planner.ghosts({{&field, 1}}, {}, operation, {.header_bytes = 32}).tables;
     for (auto const* const stage : {&tables.pack, &tables.local, &tables.unpack}) {
       for (auto const& blocks : *stage) {
         expect_lanes_for_all(blocks,

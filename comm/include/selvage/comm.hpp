@@ -7,7 +7,9 @@
 #include <selvage/comm/devices.hpp>
 #include <selvage/comm/exchange.hpp>
 #include <selvage/comm/exchange_cost.hpp>
+#include <selvage/comm/field_roles.hpp>
 #include <selvage/comm/gather_layout.hpp>
+#include <selvage/comm/globes.hpp>
 #include <selvage/comm/halo.hpp>
 #include <selvage/comm/index_halo.hpp>
 #include <selvage/comm/index_list.hpp>
@@ -17,7 +19,10 @@
 #include <selvage/comm/packer.hpp>
 #include <selvage/comm/pattern.hpp>
 #include <selvage/comm/pending_exchange.hpp>
+#include <selvage/comm/pending_reduction.hpp>
 #include <selvage/comm/redistribution.hpp>
 #include <selvage/comm/region_tag.hpp>
+#include <selvage/comm/seams.hpp>
 #include <selvage/comm/selection.hpp>
+#include <selvage/comm/shear.hpp>
 #include <selvage/containers.hpp>

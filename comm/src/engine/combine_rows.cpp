@@ -65,15 +65,22 @@ template <class Real>
 
 // A device compiler wants the lambda to be as callable on a device as `with_types` is.
 KOKKOS_FUNCTION void apply_to_rows(Addresses const& addresses, BlockCopy const block,
-                                   Box<4> const& part, Constant const* constant) {
+                                   Box<4> const& part, Constants const& constants) {
+  Action const action = block.action;
+  Constant const first = action.constant != 0 ? constants.of(action) : Constant{};
+  Constant const second = action.op == Op::affine ? constants.of(action, 1) : Constant{};
   std::int64_t const length = part.extent(0);
-  with_types(block.action.scalars, [&](auto types) {
+  with_types(action.scalars, [&](auto types) {
     using To = typename decltype(types)::Destination;
     walk_rows<Kokkos::LayoutLeft>(part, [&](int begin, int /*end*/, auto const& point_at) {
       RowPair const row = Ends(addresses, block, point_at(begin)).row(block, 0, 0, 0);
-      for (std::int64_t i = 0; i < length; ++i)
-        apply_op(block.action.op, *reinterpret_cast<To*>(row.to + (i << block.to_shift)),
-                 types.read(row.from + (i << block.from_shift)), constant);
+      for (std::int64_t i = 0; i < length; ++i) {
+        To& to = *reinterpret_cast<To*>(row.to + (i << block.to_shift));
+        To const from = types.read(row.from + (i << block.from_shift));
+        action.op == Op::affine
+            ? apply_affine(to, from, first, second)
+            : apply_op(action.op, to, from, action.constant != 0 ? &first : nullptr);
+      }
     });
   });
 }
@@ -91,11 +98,8 @@ void combine_rows(Addresses const& addresses, BlockCopy const* blocks, int count
       add_block<double>(addresses, *block, part);
     } else if (plain_sum && (scalars == Scalars::f32 || scalars == Scalars::c32)) {
       add_block<float>(addresses, *block, part);
-    } else if (constant == 0) {
-      apply_to_rows(addresses, *block, part, nullptr);
-    } else {
-      Constant const value = constants.of(block->action);
-      apply_to_rows(addresses, *block, part, &value);
+    } else if (!scale_rows(addresses, *block, part, constants)) {
+      apply_to_rows(addresses, *block, part, constants);
     }
   }
 }

@@ -6,6 +6,7 @@ void Operands::enter_in(Addresses& addresses) const {
   addresses.messages = messages;
   addresses.indices = indices;
   addresses.tables = 0;
+  addresses.fields[scratch_field] = scratch;
   for (std::size_t f = 0; f < fields.size(); ++f) {
     auto const* const table = FieldAccess::info(fields[f])->addresses.get();
     addresses.fields[f] =

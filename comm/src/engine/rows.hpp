@@ -139,4 +139,9 @@ void for_each_listed_row(Ends const& ends, BlockCopy const& block, Point<4> cons
   walk_lists<true, true>(ends, block, extents, row);
 }
 
+/// Runs a part of a block that applies a sign or a wall to reals, with the bits that `apply_op`
+/// gives. Returns false, and does nothing, for any other block.
+bool scale_rows(Addresses const& addresses, BlockCopy const& block, Box<4> const& part,
+                Constants const& constants);
+
 }  // namespace selvage::detail

@@ -1,5 +1,6 @@
+#include "halo/halo_regions.hpp"
 #include "halo/halo_state.hpp"
-#include "program/boundary_program.hpp"
+#include "program/shear_program.hpp"
 #include "runtime/aliasing.hpp"
 #include "runtime/packer_maker.hpp"
 
@@ -15,21 +16,48 @@ namespace {
 std::uint64_t hash_of(Selection const& selection) {
   detail::Hash hash;
   hash.add(selection.sides, selection.width.value_or(-1), selection.parity);
-  detail::add_axes(hash, selection.axes);
+  hash.add(detail::bits_of(selection.axes));
   for (int const c : selection.components) hash.add(c);
   return hash.value();
+}
+
+/// What a plan takes as arguments, and so has not checked.
+template <int Dim>
+void check_values(detail::Link& link, detail::HaloPlanner<Dim> const& planner,
+                  detail::ExchangeArguments const& call) {
+  if (call.shear != nullptr) detail::check_shift(detail::halo_call, call);
+  for (std::size_t f = 0; f < call.roles.size(); ++f) {
+    detail::check_wall_values(detail::halo_call, call.fields[f], call.roles[f], Dim,
+                              detail::widest_of(planner.options.ghosts));
+    detail::warn_of_slips(link, call.roles[f].rules, planner.layout);
+  }
+}
+
+/// Values may be wrong on one rank alone, whose peers must then not wait for it.
+template <int Dim>
+PendingExchange check_and_start(detail::Link& link, detail::HaloPlanner<Dim> const& planner,
+                                detail::Plan const& plan, detail::Turn const& turn,
+                                detail::ExecRef exec, detail::ExchangeArguments call) {
+  try {
+    check_values(link, planner, call);
+  } catch (Error const&) {
+    call.is_refusal = true;
+    link.decline(turn, [&](detail::Turn const& /*alone*/) { return plan.start(turn, exec, call); });
+    throw;
+  }
+  return plan.start(turn, exec, call);
 }
 
 }  // namespace
 
 template <int Dim>
-Halo<Dim>::Halo(Communicator const& comm, Layout<Dim> const& layout,
+Halo<Dim>::Halo(Communicator const& comm, Seams<Dim> const& seams,
                 std::type_identity_t<HaloOptions<Dim>> const& options) {
   detail::on_all_or_none(comm, [&] {
-    state_ = std::make_shared<State>(comm, layout, options);
+    state_ = std::make_shared<State>(comm, seams, options);
     selection_ = std::make_shared<typename State::Part>();
     detail::LayoutRules<Dim>::check_ghosts(detail::halo_call, options.ghosts);
-    detail::check_ranks(detail::halo_call, layout, comm);
+    detail::check_ranks(detail::halo_call, seams.layout(), comm);
     state_->planner.pattern(options, {}, {});
   });
 }
@@ -41,9 +69,8 @@ Halo<Dim> Halo<Dim>::only(Selection const& selection) const {
   detail::GhostSet<Dim> const all(options(), {.axes = selection.axes,
                                               .faces_only = selection.faces_only,
                                               .with_other_ghosts = selection.with_other_ghosts});
-  int const widest = std::max(std::ranges::max(all.outer.low.coordinates),
-                              std::ranges::max(all.outer.high.coordinates));
-  if (int const width = selection.width.value_or(0); width < 0 || width > widest)
+  if (int const width = selection.width.value_or(0);
+      width < 0 || width > detail::widest_of(all.outer))
     detail::fail("selvage::Halo::only: the width is ", width, ", but the ghosts there are ",
                  all.outer);
   bool const keeps_all = selection == Selection();
@@ -84,64 +111,73 @@ Pattern<Dim> const& Halo<Dim>::pattern(PerAxis<Centring, Dim> const& centring) c
 }
 
 template <int Dim>
-void const* Halo<Dim>::cached_tags(std::type_index list, detail::Regions kind,
-                                   PerAxis<Centring, Dim> const& centring,
+detail::RoleList& Halo<Dim>::role_list() const {
+  return state_->roles;
+}
+
+template <int Dim>
+detail::LoopShape<Dim> Halo<Dim>::loop_shape(detail::ExecRef exec, detail::Fields given) const {
+  FieldRef const& field = state_->take(exec, given)[0];
+  auto const* const shape = std::get_if<detail::BoxShape>(&detail::shape_in(field).storage);
+  if (shape == nullptr) state_->planner.check_boxes_of({&field, 1});
+  auto const& boxes = detail::boxes_in(field).placements;
+  return {detail::centring_of<Dim>(field),
+          !boxes.empty() && boxes[0].strides[Dim - 1] < boxes[0].strides[0]};
+}
+
+template <int Dim>
+void const* Halo<Dim>::cached_tags(std::type_index list, detail::RegionChoice<Dim> const& choice,
                                    detail::FunctionRef<std::shared_ptr<void>()> make) const {
   using Tags = typename State::Tags;
   std::uint64_t const selection = selection_->number;
   auto const matches = [&](Tags const& known) {
-    return known.list == list && known.kind == kind && known.selection == selection &&
-           known.centring == centring;
+    return known.list == list && known.choice == choice && known.selection == selection;
   };
   Tags const& found =
-      state_->tag_lists.find_or_add(detail::Hash().add(kind, selection).value(), matches,
-                                    [&] { return Tags{list, kind, selection, centring, make()}; });
+      state_->tag_lists.find_or_add(detail::Hash().add(choice.kind, selection).value(), matches,
+                                    [&] { return Tags{list, choice, selection, make()}; });
   detail::RecordingScope::keep(found.tags);
   return found.tags.get();
 }
 
 template <int Dim>
-std::vector<RegionTag<Dim>> Halo<Dim>::regions(detail::Regions kind,
-                                               PerAxis<Centring, Dim> const& centring) const {
-  detail::GhostSet<Dim> const ghosts(options(), selection_->value);
-  if (kind == detail::Regions::boundary)
-    return detail::OpenSides<Dim>{layout(), state_->planner.rank, ghosts, centring}.regions();
-  std::vector<RegionTag<Dim>> tags;
-  for (int const id : layout().ids_of(state_->planner.rank)) {
-    Box<Dim> const own = points_of(layout().box(id), centring);
-    Box<Dim> const inside = own.grow({-ghosts.outer.low, -ghosts.outer.high});
-    for (Box<Dim> const& region :
-         kind == detail::Regions::rim ? own.subtract(inside) : std::vector{inside})
-      if (!region.empty()) tags.push_back({layout().slot(id), region, own});
-  }
-  return tags;
+std::vector<RegionTag<Dim>> Halo<Dim>::regions(detail::RegionChoice<Dim> const& choice) const {
+  return detail::regions_of(state_->planner, selection_->value, choice);
 }
 
 template <int Dim>
 PendingExchange Halo<Dim>::start_erased(detail::ExecRef exec, Operation operation,
-                                        detail::Pace pace, Refs given) const {
+                                        detail::Pace pace, Call const& given) const {
   detail::Turn const turn = state_->link.next_turn(pace);
-  Refs const fields = state_->take(exec, given);
-  if (operation == Operation::sum) detail::refuse_repeats(detail::halo_call, fields);
-  return state_->plan(exec, *selection_, operation, fields).start(turn, exec, {fields});
+  Call const call = state_->take(exec, given);
+  if (operation == Operation::sum) detail::refuse_repeats(detail::halo_call, call);
+  return check_and_start(state_->link, state_->planner,
+                         state_->plan(exec, *selection_, operation, call), turn, exec, call);
 }
 
 template <int Dim>
-Packer Halo<Dim>::packer_erased(detail::ExecRef exec, Operation operation, Refs given) const {
-  Refs const fields = state_->take(exec, given);
-  if (operation == Operation::sum) detail::refuse_repeats(detail::halo_call, fields);
-  return detail::PackerMaker::make(exec, fields,
-                                   state_->planner.ghosts(fields, selection_->value, operation,
-                                                          state_->link.format_for_packer()));
+Packer Halo<Dim>::packer_erased(detail::ExecRef exec, Operation operation,
+                                Call const& given) const {
+  Call const call = state_->take(exec, given);
+  if (operation == Operation::sum) detail::refuse_repeats(detail::halo_call, call);
+  auto const has_function = [](detail::Role const& role) {
+    return role.values.function != nullptr;
+  };
+  if (call.shear != nullptr || std::ranges::any_of(call.roles, has_function))
+    detail::fail("selvage::Halo::packer: it keeps its values, and so takes no shear or function");
+  auto program =
+      state_->planner.ghosts(call, selection_->value, operation, state_->link.format_for_packer());
+  check_values(state_->link, state_->planner, call);
+  return detail::PackerMaker::make(exec, call, std::move(program));
 }
 
 template <int Dim>
 ExchangeCost Halo<Dim>::prepare_erased(detail::ExecRef exec, Operation operation,
-                                       Refs given) const {
-  Refs const fields = state_->take(exec, given);
-  ExchangeCost cost = state_->plan(exec, *selection_, operation, fields).cost();
+                                       Call const& given) const {
+  Call const call = state_->take(exec, given);
+  ExchangeCost cost = state_->plan(exec, *selection_, operation, call).cost();
   std::set<std::shared_ptr<Pattern<Dim> const>> used;
-  for (FieldRef const& field : fields)
+  for (FieldRef const& field : call.fields)
     used.insert(state_->planner.pattern_for(field, selection_->value));
   for (auto const& each : used) cost.memory += static_cast<std::int64_t>(each->bytes());
   return cost;
@@ -149,15 +185,16 @@ ExchangeCost Halo<Dim>::prepare_erased(detail::ExecRef exec, Operation operation
 
 // The owner works out the value, and the others copy it, so that all have the same bits.
 template <int Dim>
-void Halo<Dim>::agree_erased(detail::ExecRef exec, Agreement how, Refs given) const {
+void Halo<Dim>::agree_erased(detail::ExecRef exec, Agreement how, Call const& given) const {
   detail::Turn const collecting = state_->link.next_turn(detail::Pace::at_once);
   detail::Turn const spreading = state_->link.next_turn(detail::Pace::at_once);
-  Refs const fields = state_->take(exec, given);
+  Call const call = state_->take(exec, given);
   auto const start = [&](Agreement round, detail::Turn const& turn) {
-    return state_->plan(exec, *selection_, round, fields).start(turn, exec, {fields});
+    return state_->plan(exec, *selection_, round, call).start(turn, exec, call);
   };
+
   if (how != Agreement::owner_wins) {
-    detail::refuse_repeats("selvage::Halo::agree", fields);
+    detail::refuse_repeats("selvage::Halo::agree", call);
     PendingExchange collection = start(how, collecting);
     try {
       collection.finish();
@@ -173,16 +210,49 @@ void Halo<Dim>::agree_erased(detail::ExecRef exec, Agreement how, Refs given) co
 
 // It takes no turn, since a rank may call it alone.
 template <int Dim>
-void Halo<Dim>::set_boundaries_erased(detail::ExecRef exec, std::vector<BoundaryRule> const& rules,
-                                      Refs given) const {
-  Refs const fields = state_->take(exec, given);
-  detail::Plan const& plan = state_->plan(exec, *selection_, rules, fields);
-  for (FieldRef const& field : fields) detail::check_boundary_values(field, rules);
-  detail::warn_of_slips(state_->link, rules, layout());
-  auto& values = state_->boundary_values;
-  values.resize(rules.size());
-  std::ranges::transform(rules, values.begin(), &BoundaryRule::value);
-  plan.start({}, exec, {fields, values}).finish();
+void Halo<Dim>::on_walls(detail::ExecRef exec, Operation operation, Call const& given) const {
+  Call const call = state_->take(exec, given);
+  if (operation == Operation::sum) detail::refuse_repeats(detail::halo_call, call);
+  detail::Plan const& plan = state_->plan_for_walls(exec, *selection_, operation, call);
+  check_values(state_->link, state_->planner, call);
+  plan.start({}, exec, call).finish();
+}
+
+template <int Dim>
+void Halo<Dim>::slide_erased(detail::ExecRef exec, detail::Slide slide, Call const& given) const {
+  char const* const name = "selvage::Halo::slide";
+  detail::Turn turn = state_->link.next_turn(detail::Pace::at_once);
+  Call call = state_->take(exec, given);
+  if (slide.axis < 0 || slide.axis >= Dim)
+    detail::fail(name, ": there is no axis ", slide.axis, " of ", Dim);
+  detail::refuse_repeats(name, call);
+
+  Selection& entering = state_->sliding;
+  entering = selection_->value;
+  entering.axes = {slide.axis};
+  entering.sides = slide.cells < 0 ? Sides::low : Sides::high;
+  if (entering.parity != Parity::all) detail::fail(name, " cannot be selected by parity");
+
+  int width = max_ghost_width;
+  for (FieldRef const& field : call.fields) {
+    if (!std::holds_alternative<detail::BoxShape>(detail::shape_in(field).storage))
+      state_->planner.check_boxes_of({&field, 1});
+    Ghosts<Dim> const ghosts = state_->planner.ghosts_of(field, entering).outer;
+    width = std::min(width, ghosts.low[slide.axis] + ghosts.high[slide.axis]);
+    if (width == 0 && slide.cells != 0)
+      detail::fail(detail::naming(name, field),
+                   " exchanges no ghosts on the side where values enter");
+  }
+
+  auto const part = state_->selections.intern(entering, hash_of(entering));
+  for (int left = slide.cells; left != 0;) {
+    call.slide = {slide.axis, std::clamp(left, -width, width)};
+    check_and_start(state_->link, state_->planner, state_->plan(exec, *part, Operation::fill, call),
+                    turn, exec, call)
+        .finish();
+    left -= call.slide.cells;
+    if (left != 0) turn = state_->link.next_turn(detail::Pace::at_once);
+  }
 }
 
 template class Halo<1>;

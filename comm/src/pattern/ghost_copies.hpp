@@ -23,6 +23,21 @@ std::vector<Box<Dim>> without(std::vector<Box<Dim>> const& pieces, Box<Dim> cons
   return left;
 }
 
+/// The part of a periodic image of `box` that is in `window`. The whole image may not fit an int.
+template <int Dim>
+Box<Dim> periodic_image_in(Box<Dim> window, Box<Dim> const& box, Box<Dim> const& domain,
+                           Point<Dim> const& wraps) {
+  for (int d = 0; d < Dim; ++d) {
+    std::int64_t const shift = std::int64_t{wraps[d]} * domain.extent(d);
+    auto const clip = [&, lo = window.lo[d], hi = window.hi[d]](int coordinate) {
+      return static_cast<int>(std::clamp<std::int64_t>(coordinate + shift, lo, hi));
+    };
+    window.lo[d] = clip(box.lo[d]);
+    window.hi[d] = clip(box.hi[d]);
+  }
+  return window;
+}
+
 /// The geometry of periodic boxes: finds the copies into and out of one rank's.
 template <int Dim>
 class GhostCopies {
@@ -32,8 +47,9 @@ class GhostCopies {
     for (int d = 0; d < Dim; ++d) nodes_[d] = centring[d] == Centring::node ? 1 : 0;
   }
 
-  FoundCopies<Dim> into_ghosts(GhostSet<Dim> const& ghosts) && {
+  FoundCopies<Dim> into(GhostSet<Dim> const& ghosts) && {
     parity_ = ghosts.parity;
+    owner_ = ghosts.owner;
     Point<Dim> reach{};
     for (int d = 0; d < Dim; ++d) reach[d] = std::max(ghosts.outer.low[d], ghosts.outer.high[d]);
     bool const is_plain = nodes_ == Point<Dim>{} && parity_ == Parity::all && !ghosts.faces_only &&
@@ -46,6 +62,7 @@ class GhostCopies {
       return std::move(copies_);
     }
     for_each_pair(reach, [&](int source, int destination, Point<Dim> const& wraps) {
+      if (ghosts.with_shared_nodes) add_shared_nodes(source, destination, wraps);
       Box<Dim> const left_out = points(destination).grow(ghosts.inner);
       ghosts.for_each_window(points(destination), [&](Box<Dim> const& window) {
         Box<Dim> const region = image_in(window, points(source), wraps);
@@ -59,16 +76,6 @@ class GhostCopies {
     return std::move(copies_);
   }
 
-  FoundCopies<Dim> into_shared_nodes() && {
-    for_each_pair({}, [&](int source, int destination, Point<Dim> const& wraps) {
-      Box<Dim> const region = image_in(points(destination), points(source), wraps);
-      if (region.empty() || source > destination) return;
-      for (auto const& piece : unshared({region}, source, wraps))
-        add(source, destination, piece, wraps);
-    });
-    return std::move(copies_);
-  }
-
  private:
   /// A box of this rank's, and where its neighbours in one image of the domain end in their list.
   struct Surroundings {
@@ -76,6 +83,13 @@ class GhostCopies {
     Point<Dim> wraps;
     std::size_t end;
   };
+
+  void add_shared_nodes(int source, int destination, Point<Dim> const& wraps) {
+    Box<Dim> const region = image_in(points(destination), points(source), wraps);
+    if (region.empty() || (owner_ == NodeOwner::lowest_id && source > destination)) return;
+    for (auto const& piece : unshared({region}, source, wraps))
+      add(source, destination, piece, wraps);
+  }
 
   /// Calls `visit(source, destination, wraps)` for boxes within `reach`, of which one is this
   /// rank's. One search finds both the boxes that a box reads and those that read it.
@@ -126,17 +140,8 @@ class GhostCopies {
 
   Box<Dim> points(int id) const { return points_of(boxes_[id], centring_); }
 
-  /// The part of a periodic image of `box` that is in `window`. The whole image may not fit an int.
-  Box<Dim> image_in(Box<Dim> window, Box<Dim> const& box, Point<Dim> const& wraps) const {
-    for (int d = 0; d < Dim; ++d) {
-      std::int64_t const shift = std::int64_t{wraps[d]} * layout_.domain().extent(d);
-      auto const clip = [&, lo = window.lo[d], hi = window.hi[d]](int coordinate) {
-        return static_cast<int>(std::clamp<std::int64_t>(coordinate + shift, lo, hi));
-      };
-      window.lo[d] = clip(box.lo[d]);
-      window.hi[d] = clip(box.hi[d]);
-    }
-    return window;
+  Box<Dim> image_in(Box<Dim> const& window, Box<Dim> const& box, Point<Dim> const& wraps) const {
+    return periodic_image_in(window, box, layout_.domain(), wraps);
   }
 
   /// Those of the images of the domain that `cells` reach into.
@@ -153,8 +158,16 @@ class GhostCopies {
     return all;
   }
 
-  /// Takes out the nodes that another image has a better claim to: one of a lower box or, of the
-  /// same box, one that has them on its low side.
+  /// A box's points that are on its high side along just those axes whose bits are set.
+  Box<Dim> high_sides(int id, unsigned axes) const {
+    Box<Dim> part = boxes_[id];
+    for (int d = 0; d < Dim; ++d)
+      if ((axes >> d & 1U) != 0) part = part.beyond({d, Side::high}, nodes_[d]);
+    return part;
+  }
+
+  /// Takes out the nodes that another image has a better claim to. By id, that is one of a lower
+  /// box or, of the same box, one that has them on its low side.
   std::vector<Box<Dim>> unshared(std::vector<Box<Dim>> pieces, int source,
                                  Point<Dim> const& wraps) {
     if (nodes_ == Point<Dim>{}) return pieces;
@@ -165,9 +178,17 @@ class GhostCopies {
       bool const higher =
           std::ranges::lexicographical_compare(wraps.coordinates, rival_wraps.coordinates);
       layout_.find_intersecting(image_in(layout_.domain(), cells, -rival_wraps), rivals_);
-      for (int const rival : rivals_)
-        if (rival < source || (rival == source && higher))
+      for (int const rival : rivals_) {
+        if (owner_ == NodeOwner::box_above) {
+          for (unsigned own = 1; own < 1U << Dim; ++own) {
+            Box<Dim> const contested = image_in(hull, high_sides(source, own), wraps);
+            for (unsigned better = 0; better < own && !contested.empty(); ++better)
+              pieces = without(pieces, image_in(contested, high_sides(rival, better), rival_wraps));
+          }
+        } else if (rival < source || (rival == source && higher)) {
           pieces = without(pieces, image_in(hull, points(rival), rival_wraps));
+        }
+      }
     });
     return pieces;
   }
@@ -193,18 +214,11 @@ class GhostCopies {
     if (is_empty) list_->pop_back();
   }
 
-  /// A parity is half of the region's 2^Dim interleaved grids of step 2.
   void add(int source, int destination, Box<Dim> const& region, Point<Dim> const& wraps) {
-    auto const push = [&](Box<Dim> const& part) -> RegionCopy<Dim>& {
-      return list_->emplace_back(RegionCopy<Dim>{
-          source, destination, image_in(points(source), part, -wraps), part, wraps});
-    };
-    if (parity_ == Parity::all) return static_cast<void>(push(region));
-    for (unsigned grid = 0; grid < 1U << Dim; ++grid) {
-      Box<Dim> part = region;
-      for (int d = 0; d < Dim; ++d) part.lo[d] += static_cast<int>(grid >> d & 1U);
-      if (!part.empty() && parity_of(part.lo) == parity_) push(part).step = 2;
-    }
+    for_each_grid(region, parity_, [&](Box<Dim> const& part, std::uint8_t step) {
+      list_->push_back({source, destination, image_in(points(source), part, -wraps), part, wraps});
+      list_->back().step = step;
+    });
   }
 
   Layout<Dim> const& layout_;
@@ -213,6 +227,7 @@ class GhostCopies {
   PerAxis<Centring, Dim> centring_;
   Point<Dim> nodes_{};
   Parity parity_ = Parity::all;
+  NodeOwner owner_{};
   std::vector<int> rivals_;
   std::vector<Surroundings> surroundings_;
   std::vector<int> neighbours_;

@@ -1,4 +1,5 @@
 #include "pattern/ghost_copies.hpp"
+#include "pattern/layout_copies.hpp"
 #include "pattern/user_copies.hpp"
 #include "words/large_table.hpp"
 #include "words/phases.hpp"
@@ -12,15 +13,16 @@
 namespace selvage {
 namespace {
 
-/// Destinations are disjoint, so the two ends of a message sort it alike.
+/// No two copies tie, so the two ends of a message sort it alike.
 template <int Dim>
 std::vector<PeerCopies<Dim>> into_messages(std::map<int, std::vector<RegionCopy<Dim>>> by_peer) {
   auto const before = [](RegionCopy<Dim> const& a, RegionCopy<Dim> const& b) {
     if (a.destination != b.destination) return a.destination < b.destination;
-    for (int d = Dim - 1; d > 0; --d)
+    for (int d = Dim - 1; d >= 0; --d)
       if (a.destination_region.lo[d] != b.destination_region.lo[d])
         return a.destination_region.lo[d] < b.destination_region.lo[d];
-    return a.destination_region.lo[0] < b.destination_region.lo[0];
+    return std::tuple(a.source, std::to_array(a.wraps.coordinates)) <
+           std::tuple(b.source, std::to_array(b.wraps.coordinates));
   };
   std::vector<PeerCopies<Dim>> messages;
   for (auto& [peer, copies] : by_peer) {
@@ -52,20 +54,6 @@ void turn_round(RegionCopy<Dim>& copy) {
   }
 }
 
-/// Appends the copies from a box of one layout to a box of another, less the nodes of lower boxes.
-template <int Dim>
-void add_overlap(std::vector<RegionCopy<Dim>>& copies, Layout<Dim> const& from, int source,
-                 int destination, Box<Dim> const& target, PerAxis<Centring, Dim> const& centring) {
-  Box<Dim> const region = points_of(from.box(source), centring).intersect(target);
-  std::vector<Box<Dim>> pieces{region};
-  std::vector<int> rivals;
-  if (centring != PerAxis<Centring, Dim>()) from.find_intersecting(region.grow(1), rivals);
-  for (int const rival : rivals)
-    if (rival < source) pieces = detail::without(pieces, points_of(from.box(rival), centring));
-  for (auto const& piece : pieces)
-    if (!piece.empty()) copies.push_back({source, destination, piece, piece});
-}
-
 }  // namespace
 
 template <int Dim>
@@ -78,18 +66,19 @@ Pattern<Dim> Pattern<Dim>::halo(Layout<Dim> const& layout, int rank,
   return {layout,
           layout,
           rank,
-          detail::GhostCopies<Dim>(layout, rank, centring).into_ghosts({options, selection}),
+          detail::GhostCopies<Dim>(layout, rank, centring).into({options, selection}),
           {centring, options.ghosts, options.axes}};
 }
 
 template <int Dim>
 Pattern<Dim> Pattern<Dim>::shared_nodes(Layout<Dim> const& layout, int rank,
-                                        PerAxis<Centring, Dim> const& centring) {
+                                        PerAxis<Centring, Dim> const& centring, NodeOwner owner) {
   auto const region = enter(detail::Phase::pattern);
   return {layout,
           layout,
           rank,
-          detail::GhostCopies<Dim>(layout, rank, centring).into_shared_nodes(),
+          detail::GhostCopies<Dim>(layout, rank, centring)
+              .into(detail::GhostSet<Dim>::of_shared_nodes(owner)),
           {centring, {}, {}}};
 }
 
@@ -97,21 +86,7 @@ template <int Dim>
 Pattern<Dim> Pattern<Dim>::between(Layout<Dim> const& to, Layout<Dim> const& from, int rank,
                                    PerAxis<Centring, Dim> const& centring) {
   auto const region = enter(detail::Phase::pattern);
-  int const reach = centring == PerAxis<Centring, Dim>() ? 0 : 1;
-  std::vector<RegionCopy<Dim>> copies;
-  std::vector<int> found;
-  for (int const own : to.ids_of(rank)) {
-    from.find_intersecting(to.box(own).grow(reach), found);
-    for (int const other : found)
-      add_overlap(copies, from, other, own, points_of(to.box(own), centring), centring);
-  }
-  for (int const own : from.ids_of(rank)) {
-    to.find_intersecting(from.box(own).grow(reach), found);
-    for (int const other : found)
-      if (to.owner(other) != rank)
-        add_overlap(copies, from, own, other, points_of(to.box(other), centring), centring);
-  }
-  return {from, to, rank, {std::move(copies)}};
+  return {from, to, rank, {detail::LayoutCopies<Dim>(to, from, centring, {}, false).of(rank)}};
 }
 
 template <int Dim>

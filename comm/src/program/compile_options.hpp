@@ -25,12 +25,13 @@ struct MessageFormat {
 struct CompileOptions {
   char const* call;
   MessageFormat format;
-  /// Any but `fill` runs the patterns backwards.
   Operation operation = Operation::fill;
   std::string description{};
   std::span<int const> components{};
   /// Divides a sum by the number of its terms.
   bool average = false;
+  /// Whether any operation but `fill` runs the patterns backwards.
+  bool combines_backwards = true;
 };
 
 /// A program with no blocks, whose description awaits its fields.

@@ -1,11 +1,14 @@
 #include "program/constant_formulas.hpp"
 
 #include "program/field_parts.hpp"
+#include "program/wall_rules.hpp"
 
 #include <selvage/core/detail/hash.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <utility>
 
 namespace selvage::detail {
 namespace {
@@ -15,26 +18,79 @@ bool applies_to(WrapFactor const& factor, int component) {
 }
 
 // By repeated squaring, so that a sign stays exact.
-std::complex<double> factor_after(FieldShape const& shape, int component,
-                                  std::span<int const> wraps) {
-  std::array<std::complex<double>, max_dimension> by_axis{1, 1, 1, 1};
+std::complex<double> factor_after(FieldShape const& shape, int component, int axis, double wraps) {
+  std::complex<double> base = 1;
   for (WrapFactor const& factor : shape.factors)
-    if (applies_to(factor, component)) by_axis[factor.axis] *= factor.value;
+    if (factor.axis == axis && applies_to(factor, component)) base *= factor.value;
+  if (wraps < 0) base = 1.0 / base;
 
   std::complex<double> product = 1;
-  for (std::size_t d = 0; d < wraps.size(); ++d) {
-    std::complex<double> base = wraps[d] < 0 ? 1.0 / by_axis[d] : by_axis[d];
-    for (auto power = std::abs(std::int64_t{wraps[d]}); power > 0; power /= 2, base *= base)
-      if (power % 2 == 1) product *= base;
+  for (double power = std::abs(wraps); power > 0; base *= base) {
+    if (std::fmod(power, 2) == 1) product *= base;
+    power = std::floor(power / 2);
   }
   return product;
+}
+
+std::complex<double> factor_after(FieldShape const& shape, int component,
+                                  std::array<int, max_dimension> const& wraps) {
+  std::complex<double> product = 1;
+  for (int d = 0; d < max_dimension; ++d)
+    if (wraps[d] != 0) product *= factor_after(shape, component, d, wraps[d]);
+  return product;
+}
+
+std::complex<double> value_of(WallProduct const& product, std::span<BoundaryRule const> rules) {
+  double weight = product.weight.scale;
+  for (auto const& [rule, distance, of_value] : product.weight.robins)
+    weight *= (of_value ? 1 : -robin_divisor(rules[rule], -distance)) /
+              robin_divisor(rules[rule], distance);
+  return product.rule < 0 ? weight : weight * rules[product.rule].value;
+}
+
+/// A distance along a ring.
+struct RingShift {
+  RingShift(double shift, double length) : whole(std::floor(shift)), fraction(shift - whole) {
+    if (fraction == 1) {  // as it is just below 0
+      whole += 1;
+      fraction = 0;
+    }
+    double const all = std::exchange(whole, std::fmod(whole, length));
+    if (whole < 0) whole += length;
+    rings = (all - whole) / length;
+  }
+
+  double whole;
+  double fraction;
+  double rings;
+};
+
+std::complex<double> value_of(ConstantFormula const& formula, ExchangeArguments const& arguments) {
+  using enum ConstantFormula::Kind;
+  if (formula.kind == number) return formula.scale;
+  if (formula.kind == offset) return formula.scale * arguments.roles[formula.field].offset;
+  if (formula.kind == walls) {
+    std::complex<double> sum = value_of(formula.products[0], arguments.roles[formula.field].rules);
+    for (WallProduct const& product : std::span(formula.products).subspan(1))
+      sum += value_of(product, arguments.roles[formula.field].rules);
+    return sum;
+  }
+  if (formula.kind == wraps)
+    return formula.scale * factor_after(shape_in(arguments.fields[formula.field]),
+                                        formula.component, formula.wraps);
+
+  RingShift const shift(formula.scale * arguments.shear->shift, formula.ring_length);
+  if (formula.kind == shear_shift) return {shift.whole, shift.fraction};
+  FieldShape const& shape = shape_in(arguments.fields[formula.field]);
+  return factor_after(shape, formula.component, formula.wraps) *
+         factor_after(shape, formula.component, arguments.shear->axes.along, shift.rings);
 }
 
 }  // namespace
 
 ConstantFormula ConstantFormula::of_wraps(FieldShape const& shape, int field, int component,
                                           std::span<int const> wraps) {
-  ConstantFormula formula{.field = field, .component = component};
+  ConstantFormula formula{.kind = Kind::wraps, .field = field, .component = component};
   bool only_signs = true;
   for (WrapFactor const& factor : shape.factors) {
     if (!applies_to(factor, component) || factor.axis >= std::ssize(wraps) ||
@@ -48,42 +104,53 @@ ConstantFormula ConstantFormula::of_wraps(FieldShape const& shape, int field, in
   return {.scale = factor_after(shape, component, formula.wraps).real()};
 }
 
+ConstantFormula ConstantFormula::of_walls(int field, std::vector<WallProduct> products) {
+  if (products.size() == 1 && products[0].rule < 0 && products[0].weight.robins.empty())
+    return {.scale = products[0].weight.scale};
+  return {.kind = Kind::walls, .field = field, .products = std::move(products)};
+}
+
 bool have_same_factors(FieldShape const& shape, int component, int other) {
   return std::ranges::all_of(shape.factors, [&](WrapFactor const& factor) {
     return applies_to(factor, component) == applies_to(factor, other);
   });
 }
 
-std::uint64_t ExchangeArguments::digest() const {
+Digests::Digests(ExchangeArguments const& arguments) {
   Hash hash;
   // Adding 0 makes -0 like 0, as it is to a user.
-  for (FieldRef const& field : fields)
+  for (FieldRef const& field : arguments.fields)
     for (WrapFactor const& factor : shape_in(field).factors)
       hash.add(factor.value + std::complex(0.0, 0.0));
-  for (std::complex<double> const value : values) hash.add(value);
-  return hash.value();
+  if (arguments.shear != nullptr) hash.add(std::complex(arguments.shear->shift + 0.0));
+  if (arguments.slide.cells != 0) hash.add(arguments.slide.cells);
+  agreed = hash.value();
+
+  for (Role const& role : arguments.roles) {
+    if (role.offset_component) hash.add(std::complex(role.offset));
+    for (BoundaryRule const& rule : role.rules)
+      if (takes_value(rule.condition)) hash.add(rule.value, std::complex(rule.a, rule.b));
+  }
+  all = hash.value();
 }
 
-std::uint16_t ConstantFormulas::add(ConstantFormula const& formula) {
-  if (auto const known = numbers_.find(formula); known != numbers_.end()) return known->second;
-  if (numbers_.size() == std::numeric_limits<std::uint16_t>::max())
+std::uint16_t ConstantFormulas::add_in_turn(std::vector<ConstantFormula> const& formulas) {
+  if (auto const known = numbers_.find(formulas); known != numbers_.end()) return known->second;
+  if (formulas_.size() + formulas.size() > std::numeric_limits<std::uint16_t>::max())
     fail("selvage: an exchange may use 65535 different factors and constants, and this has more");
-  auto const number = static_cast<std::uint16_t>(numbers_.size() + 1);
-  numbers_.emplace(formula, number);
+  auto const number = static_cast<std::uint16_t>(formulas_.size() + 1);
+  formulas_.insert(formulas_.end(), formulas.begin(), formulas.end());
+  numbers_.emplace(formulas, number);
   return number;
 }
 
 void ConstantFormulas::evaluate(ExchangeArguments const& arguments,
                                 std::vector<Constant>& constants) const {
-  constants.resize(numbers_.size());
-  for (auto const& [formula, number] : numbers_) {
-    std::complex<double> result = formula.scale;
-    if (formula.value >= 0) result = formula.scale * arguments.values[formula.value];
-    if (formula.field >= 0)
-      result =
-          factor_after(shape_in(arguments.fields[formula.field]), formula.component, formula.wraps);
-    constants[number - 1] = {result.real(), result.imag()};
-  }
+  constants.resize(formulas_.size());
+  std::ranges::transform(formulas_, constants.begin(), [&](ConstantFormula const& formula) {
+    std::complex<double> const value = value_of(formula, arguments);
+    return Constant{value.real(), value.imag()};
+  });
 }
 
 }  // namespace selvage::detail

@@ -1,13 +1,15 @@
+// A program says how each of its constants follows from the arguments of an exchange, such as wrap
+// factors, boundary values and a shift. So one program serves whatever those are.
 #pragma once
 
-// A program says how each of its constants follows from the arguments of an exchange, which are its
-// fields' wrap factors and its boundary values. So one program serves whatever those are.
+#include "pattern/wall_tracer.hpp"
 
 #include <selvage/comm/detail/engine/scalar_ops.hpp>
+#include <selvage/comm/detail/words/roles.hpp>
 #include <selvage/containers/field_ref.hpp>
 
 #include <array>
-#include <complex>
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <span>
@@ -15,19 +17,39 @@
 
 namespace selvage::detail {
 
-/// `scale`, times a boundary value or a field's factors if it names one.
+/// A weight, times the value of one of the field's rules if it names one.
+struct WallProduct {
+  WallWeight weight;
+  int rule = -1;
+
+  auto operator<=>(WallProduct const&) const = default;
+};
+
 struct ConstantFormula {
+  enum class Kind : std::uint8_t {
+    number,        ///< `scale`
+    wraps,         ///< that, times the field's factors
+    walls,         ///< the sum of the `products`
+    offset,        ///< `scale` times the field's offset
+    shear_shift,   ///< the whole cells within a ring, and the fraction, of `scale` times the shift
+    shear_factor,  ///< the factors of `wraps`, and of the rings that so many shifts go round
+  };
+
   double scale = 1;
-  int value = -1;
+  Kind kind = Kind::number;
   int field = -1;
   int component = 0;
   std::array<int, max_dimension> wraps{};
+  int ring_length = 0;
+  std::vector<WallProduct> products{};
 
   /// What a component is multiplied by after so many wraps on each axis.
   static ConstantFormula of_wraps(FieldShape const& shape, int field, int component,
                                   std::span<int const> wraps);
 
-  bool is_one() const { return scale == 1 && value < 0 && field < 0; }
+  static ConstantFormula of_walls(int field, std::vector<WallProduct> products);
+
+  bool is_one() const { return scale == 1 && kind == Kind::number; }
 
   auto operator<=>(ConstantFormula const&) const = default;
 };
@@ -35,24 +57,31 @@ struct ConstantFormula {
 /// Whether the same wrap factors apply to two components.
 bool have_same_factors(FieldShape const& shape, int component, int other);
 
-struct ExchangeArguments {
-  std::span<FieldRef const> fields;
-  std::span<std::complex<double> const> values{};
+/// What a Robin rule divides by, for a ghost so many cells above its mirror image.
+inline double robin_divisor(BoundaryRule const& rule, int distance) {
+  return rule.a / 2 + rule.b / distance;
+}
 
-  /// Of the numbers that formulas read.
-  std::uint64_t digest() const;
+/// Of the numbers that formulas read: those on which all ranks must agree, and all of them.
+struct Digests {
+  explicit Digests(ExchangeArguments const& arguments);
+
+  std::uint64_t agreed;
+  std::uint64_t all;
 };
 
 class ConstantFormulas {
  public:
   /// Its number, as an Action has it.
-  std::uint16_t add(ConstantFormula const& formula);
+  std::uint16_t add(ConstantFormula const& formula) { return add_in_turn({formula}); }
+  /// The first one's. The others follow it.
+  std::uint16_t add_in_turn(std::vector<ConstantFormula> const& formulas);
 
-  bool empty() const { return numbers_.empty(); }
   void evaluate(ExchangeArguments const& arguments, std::vector<Constant>& constants) const;
 
  private:
-  std::map<ConstantFormula, std::uint16_t> numbers_;
+  std::vector<ConstantFormula> formulas_;
+  std::map<std::vector<ConstantFormula>, std::uint16_t> numbers_;
 };
 
 }  // namespace selvage::detail

@@ -1,10 +1,26 @@
 #include "program/field_parts.hpp"
 
+#include <selvage/core/detail/cache_line.hpp>
+
 #include <algorithm>
 #include <bit>
 
 namespace selvage::detail {
 namespace {
+
+Scalars scalars_of(ScalarKind kind, std::int64_t to_bytes, std::int64_t from_bytes) {
+  bool const real = kind == ScalarKind::real;
+  if (to_bytes < from_bytes) return real ? Scalars::f32_from_f64 : Scalars::c32_from_c64;
+  if (to_bytes > from_bytes) return real ? Scalars::f64_from_f32 : Scalars::c64_from_c32;
+  if (real) return to_bytes == sizeof(float) ? Scalars::f32 : Scalars::f64;
+  if (kind == ScalarKind::complex)
+    return to_bytes == 2 * sizeof(float) ? Scalars::c32 : Scalars::c64;
+  Scalars const smallest = kind == ScalarKind::signed_integer ? Scalars::i8 : Scalars::u8;
+  return static_cast<Scalars>(static_cast<int>(smallest) +
+                              std::countr_zero(static_cast<unsigned>(to_bytes)));
+}
+
+}  // namespace
 
 std::vector<ComponentRun> each_component(BoxShape const& shape) {
   std::vector<ComponentRun> singles;
@@ -24,20 +40,6 @@ ComponentRun part_of(ComponentRun run, int first, int count) {
   run.count = count;
   return run;
 }
-
-Scalars scalars_of(ScalarKind kind, std::int64_t to_bytes, std::int64_t from_bytes) {
-  bool const real = kind == ScalarKind::real;
-  if (to_bytes < from_bytes) return real ? Scalars::f32_from_f64 : Scalars::c32_from_c64;
-  if (to_bytes > from_bytes) return real ? Scalars::f64_from_f32 : Scalars::c64_from_c32;
-  if (real) return to_bytes == sizeof(float) ? Scalars::f32 : Scalars::f64;
-  if (kind == ScalarKind::complex)
-    return to_bytes == 2 * sizeof(float) ? Scalars::c32 : Scalars::c64;
-  Scalars const smallest = kind == ScalarKind::signed_integer ? Scalars::i8 : Scalars::u8;
-  return static_cast<Scalars>(static_cast<int>(smallest) +
-                              std::countr_zero(static_cast<unsigned>(to_bytes)));
-}
-
-}  // namespace
 
 std::vector<Batch> batches_of(char const* call, FieldRef const& to, FieldRef const& from,
                               std::span<int const> chosen,
@@ -105,6 +107,12 @@ std::vector<Pass> passes_of(BoxShape const& shape, std::span<Batch const> batche
     }
   }
   return passes;
+}
+
+End scratch_end(CopyProgram& program, std::int64_t element_bytes, std::int64_t scalar_bytes) {
+  std::size_t& used = program.tables.scratch_bytes;
+  used += -used % cache_line_bytes;
+  return {in_scratch, 0, static_cast<std::int64_t>(used), {}, element_bytes, scalar_bytes};
 }
 
 Action action_for(CopyProgram& program, Op op, Element const& element, End const& to,

@@ -56,6 +56,11 @@ void check_boxes(char const* call, FieldRef const& field, std::span<Box<Dim> con
     fail(naming(call, field), " was made for other boxes than this rank has in the layout");
 }
 
+std::vector<ComponentRun> each_component(BoxShape const& shape);
+
+/// So many of a run's components, from its `first`.
+ComponentRun part_of(ComponentRun run, int first, int count);
+
 /// Components that one loop can cover in both fields.
 struct Batch {
   ComponentRun to;
@@ -67,6 +72,9 @@ struct Batch {
 std::vector<Batch> batches_of(char const* call, FieldRef const& to, FieldRef const& from,
                               std::span<int const> chosen,
                               std::function<bool(int, int)> const& alike);
+
+/// For batches of one component each.
+inline bool never_alike(int /*component*/, int /*other*/) { return false; }
 
 /// Some of the components of a batch.
 struct BatchPart {
@@ -101,6 +109,16 @@ End end_in(FieldShape const& shape, int field, int slot, Point<Dim> const& corne
     end.offset += run.first[c] * placement.component_strides[c];
   end.strides[component_loop] = run.step * placement.component_strides[0];
   return end;
+}
+
+/// The start of the program's free scratch memory. The caller adds what it uses to `scratch_bytes`.
+End scratch_end(CopyProgram& program, std::int64_t element_bytes, std::int64_t scalar_bytes);
+
+template <int Dim>
+PerLoop counts_of(Box<Dim> const& region, int components) {
+  PerLoop counts{1, 1, 1, 1, components};
+  for (int d = 0; d < Dim; ++d) counts[d] = region.extent(d);
+  return counts;
 }
 
 /// The action that applies `op` and `constant` to an element, which must be of a known scalar

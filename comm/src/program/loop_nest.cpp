@@ -14,6 +14,11 @@ std::uint8_t shift_of(std::int64_t bytes) {
   return static_cast<std::uint8_t>(std::countr_zero(static_cast<std::uint64_t>(bytes)));
 }
 
+std::uint8_t place_in_launch(End const& end) {
+  return static_cast<std::uint8_t>(end.field == in_scratch ? scratch_field
+                                                           : end.field % fields_per_launch);
+}
+
 /// All terms get the same loops, so that a part of one block is the same part of the others.
 class Nest {
  public:
@@ -110,8 +115,8 @@ class Nest {
     block.to_slot = to_.slot;
     block.from_slot = term.from.slot;
     block.action = term.action;
-    block.to_field = static_cast<std::uint8_t>(to_.field % fields_per_launch);
-    block.from_field = static_cast<std::uint8_t>(term.from.field % fields_per_launch);
+    block.to_field = place_in_launch(to_);
+    block.from_field = place_in_launch(term.from);
     block.to_shift =
         plain ? std::min<std::uint8_t>(3, shift_of(row_bytes)) : shift_of(to_.scalar_bytes);
     block.from_shift = plain ? block.to_shift : shift_of(term.from.scalar_bytes);

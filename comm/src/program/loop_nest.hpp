@@ -21,6 +21,9 @@ inline constexpr int listed_loop = 1;
 
 using PerLoop = std::array<std::int64_t, component_loop + 1>;
 
+/// An end's field, if it is in the engine's scratch memory.
+inline constexpr int in_scratch = -1;
+
 /// One end of a copy, in bytes.
 struct End {
   int field = 0;

@@ -62,13 +62,13 @@ class PlainBlocks {
  public:
   /// The pattern has local copies. The fields are given by their positions in the call.
   PlainBlocks(Pattern<Dim> const& pattern, FieldShape const& to, int to_field,
-              FieldShape const& from, int from_field, Batch const& batch)
+              FieldShape const& from, int from_field, Batch const& batch, bool keeps_sign)
       : to_(pattern.destination_layout(), pattern.rank(), to, batch.to),
         components_(batch.to.count),
         element_bytes_(to.element.bytes) {
-    if (to_field != from_field)
+    if (to_field != from_field || batch.to != batch.from)
       from_.emplace(pattern.source_layout(), pattern.rank(), from, batch.from);
-    applies_ = to.factors.empty() && to.element == from.element && to_.are_narrow() &&
+    applies_ = keeps_sign && to.factors.empty() && to.element == from.element && to_.are_narrow() &&
                (!from_ || from_->are_narrow());
     blank_.to_field = static_cast<std::uint8_t>(to_field % fields_per_launch);
     blank_.from_field = static_cast<std::uint8_t>(from_field % fields_per_launch);
@@ -152,7 +152,7 @@ class PlainBlocks {
   }
 
   Frames<Dim> to_;
-  std::optional<Frames<Dim>> from_;  // if that is another field
+  std::optional<Frames<Dim>> from_;  // if that is another field, or other components
   int components_;
   std::int64_t element_bytes_;
   bool applies_ = false;

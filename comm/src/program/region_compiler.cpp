@@ -5,10 +5,9 @@
 #include "program/transfer_ends.hpp"
 #include "words/large_table.hpp"
 
-#include <selvage/core/detail/cache_line.hpp>
-
 #include <algorithm>
 #include <list>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -48,10 +47,10 @@ class RegionCompiler {
     transfers_.reserve(transfers.size());
     for (auto const& transfer : transfers) {
       check_scalars(fields[transfer.to], options);
-      auto const& pattern =
-          combines() ? reversed_.emplace_back(transfer.pattern->reversed()) : *transfer.pattern;
-      auto const& added = transfers_.emplace_back(fields, transfer, pattern, options);
-      if (pattern.source_layout().ranks() == 1) continue;  // only a peer would read it
+      bool const is_backwards = combines() && options.combines_backwards;
+      auto const& added = transfers_.emplace_back(
+          fields, is_backwards ? turned_round(transfer) : transfer, is_backwards, options);
+      if (added.pattern.source_layout().ranks() == 1) continue;  // only a peer would read it
       program_.description +=
           concatenate(" [", describe_components(added.batches, added.is_in_place()), " x ",
                       describe_field(fields[transfer.to], Dim), transfer.description, ']');
@@ -66,15 +65,22 @@ class RegionCompiler {
     program_.receives = compile_messages(Direction::receive);
     follow_curve(program_.tables.pack, from_turns_);
     follow_curve(program_.tables.unpack, to_turns_);
+    std::map<std::pair<int, std::vector<int>>, OrderedSums<Dim>> sums;
     for (std::size_t t = 0; t < transfers_.size(); ++t) {
-      if (combines()) {
-        OrderedSums<Dim>(program_, transfers_[t], arrivals_[t], options_).append(to_turns_);
-      } else if (transfers_[t].may_overlap) {
-        compile_local_through_outbox(transfers_[t]);
-      } else {
+      Transfer<Dim> const& transfer = transfers_[t].transfer;
+      if (transfer.left_in_messages != nullptr) {
+        *transfer.left_in_messages = std::move(arrivals_[t]);
+      } else if (transfer.may_overlap) {
+        compile_local_through_scratch(t);
+      } else if (!combines()) {
         compile_local(transfers_[t]);
       }
+      if (combines())
+        sums.try_emplace({transfer.to, transfer.components}, program_, options_)
+            .first->second.add(transfers_[t], arrivals_[t]);
     }
+    for (auto& [destination, each] : sums) std::move(each).append(to_turns_);
+
     for (Launches* stage : {&program_.tables.pack, &program_.tables.local, &program_.tables.unpack})
       for (auto& blocks : *stage) trim(blocks);
     finish_program(program_, options_.format);
@@ -87,17 +93,24 @@ class RegionCompiler {
 
   bool combines() const { return options_.operation != Operation::fill; }
 
+  Transfer<Dim> turned_round(Transfer<Dim> transfer) {
+    transfer.pattern = &reversed_.emplace_back(transfer.pattern->reversed());
+    std::swap(transfer.to, transfer.from);
+    if (transfer.from_component >= 0) std::swap(transfer.components[0], transfer.from_component);
+    return transfer;
+  }
+
   void assign(Launches& stage, Ends const& ends, End const& to, End const& from,
               PerLoop const& counts, ConstantFormula const& factor,
               std::optional<Mirror> mirror = {}) {
     Term const term{from, action_for(program_, Op::assign, ends.element(), to, from, factor)};
-    append_blocks(stage[ends.to_field / fields_per_launch], to, counts, {&term, 1}, mirror);
+    append_blocks(stage[ends.transfer.to / fields_per_launch], to, counts, {&term, 1}, mirror);
   }
 
   void compile_local(Ends const& ends) {
     if (ends.pattern.local().empty()) return;
     CopyOrder<Dim> order(ends.pattern, to_turns_, from_turns_, ends.is_in_place());
-    auto& blocks = program_.tables.local[ends.to_field / fields_per_launch];
+    auto& blocks = program_.tables.local[ends.transfer.to / fields_per_launch];
     std::size_t parts = 0;
     for (Pass const& pass : ends.passes) parts += pass.size();
     make_room(blocks, parts * ends.pattern.local().size());
@@ -115,17 +128,24 @@ class RegionCompiler {
   }
 
   /// The pack reads them, and the local copies write them, as if by one more message.
-  void compile_local_through_outbox(Ends const& ends) {
-    std::int64_t& outbox_bytes = program_.sends.buffer_bytes;
-    outbox_bytes += -outbox_bytes & (cache_line_bytes - 1);
-    int const slot = message_slot(static_cast<int>(program_.sends.list.size()));
+  void compile_local_through_scratch(std::size_t t) {
+    Ends const& ends = transfers_[t];
     for (auto const& copy : ends.pattern.local()) {
       for (Batch const& batch : ends.batches) {
-        End const aside = ends.set_aside(outbox_bytes, slot, copy, batch);
+        End const to = ends.destination(copy, batch);
+        End const from = ends.source(copy, batch);
+        if (!combines() && ends.transfer.has_one_address && to.offset == from.offset &&
+            to.strides == from.strides && ends.factor(copy, batch).is_one())
+          continue;
+
+        End const aside = ends.set_aside(program_, copy, batch);
         PerLoop const counts = Ends::counts(copy, batch);
-        assign(program_.tables.pack, ends, aside, ends.source(copy, batch), counts, {});
-        assign(program_.tables.local, ends, ends.destination(copy, batch), aside, counts,
-               ends.factor(copy, batch));
+        assign(program_.tables.pack, ends, aside, from, counts, {});
+        if (combines()) {
+          arrivals_[t].push_back(aside);
+        } else {
+          assign(program_.tables.local, ends, to, aside, counts, ends.factor(copy, batch));
+        }
       }
     }
   }
@@ -190,7 +210,7 @@ class RegionCompiler {
       End const buffer = ends.in_message(builder, copy, batch, own);
       if (direction == Direction::send) {
         assign(program_.tables.pack, ends, buffer, own, Ends::counts(copy, batch), {});
-      } else if (combines()) {
+      } else if (combines() || ends.transfer.left_in_messages != nullptr) {
         arrivals_[t].push_back(buffer);
       } else {
         assign(program_.tables.unpack, ends, own, buffer, Ends::counts(copy, batch),

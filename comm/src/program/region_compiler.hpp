@@ -1,6 +1,7 @@
 #pragma once
 
 #include "program/compile_options.hpp"
+#include "program/loop_nest.hpp"
 
 #include <selvage/comm/pattern.hpp>
 #include <selvage/containers/field_ref.hpp>
@@ -8,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace selvage::detail {
 
@@ -22,6 +24,17 @@ struct Transfer {
   std::optional<Ghosts<Dim>> ghosts{};
   /// If the two fields may share memory, all is read before anything is written.
   bool may_overlap = false;
+  /// If they also have one address, a point that would be copied onto itself is left alone.
+  bool has_one_address = false;
+
+  std::vector<int> components{};  ///< in place of the options', unless it is empty
+  int from_component = -1;        ///< for a single component that comes from another
+  bool one_by_one = false;        ///< so that the batches do not depend on the fields
+  int sign = 1;
+
+  /// If it is set, nothing is written to the field. It gets the ends of each batch of each received
+  /// copy, in the pattern's order.
+  std::vector<End>* left_in_messages = nullptr;
 };
 
 /// All the patterns are one rank's, between the same layouts.

@@ -16,22 +16,31 @@ namespace selvage::detail {
 template <int Dim>
 class TransferEnds {
  public:
-  TransferEnds(std::span<FieldRef const> fields, Transfer<Dim> const& transfer,
-               Pattern<Dim> const& copies, CompileOptions const& options)
-      : pattern(copies),
-        to_field(transfer.to),
-        may_overlap(transfer.may_overlap),
-        from_field_(transfer.from),
-        to_(shape_in(fields[transfer.to])),
-        from_(shape_in(fields[transfer.from])),
-        ghosts_(transfer.ghosts) {
-    batches = batches_of(options.call, fields[to_field], fields[from_field_], options.components,
-                         [&](int a, int b) { return have_same_factors(to_, a, b); });
+  /// `is_backwards` says that it has been turned round, so that its source has the wrap factors.
+  TransferEnds(std::span<FieldRef const> fields, Transfer<Dim> const& given, bool is_backwards,
+               CompileOptions const& options)
+      : transfer(given),
+        pattern(*given.pattern),
+        to_(shape_in(fields[given.to])),
+        from_(shape_in(fields[given.from])),
+        is_backwards_(is_backwards) {
+    FieldRef const& from = fields[given.from];
+    batches =
+        batches_of(options.call, fields[given.to], from,
+                   given.components.empty() ? options.components : std::span(given.components),
+                   [&](int a, int b) { return !given.one_by_one && have_same_factors(to_, a, b); });
+    if (given.from_component >= 0 && !batches.empty())
+      batches[0].from =
+          batches_of(options.call, from, from, {&given.from_component, 1}, never_alike)[0].to;
     passes = passes_of(std::get<BoxShape>(to_.storage), batches, options.format.on_host);
   }
 
   Element const& element() const { return to_.element; }
-  bool is_in_place() const { return to_field == from_field_; }
+
+  bool is_in_place() const {
+    return transfer.to == transfer.from &&
+           (transfer.from_component < 0 || transfer.from_component == transfer.components[0]);
+  }
 
   static PerLoop counts(RegionCopy<Dim> const& copy, Batch const& batch) {
     PerLoop each{1, 1, 1, 1, batch.to.count};
@@ -41,7 +50,7 @@ class TransferEnds {
 
   End destination(RegionCopy<Dim> const& copy, Batch const& batch) const {
     Layout<Dim> const& layout = pattern.destination_layout();
-    End end = end_in(to_, to_field, layout.slot(copy.destination),
+    End end = end_in(to_, transfer.to, layout.slot(copy.destination),
                      copy.destination_region.lo - layout.box(copy.destination).lo, batch.to);
     for (int d = 0; d < Dim; ++d) end.strides[d] *= copy.step;
     return end;
@@ -49,7 +58,7 @@ class TransferEnds {
 
   End source(RegionCopy<Dim> const& copy, Batch const& batch) const {
     Layout<Dim> const& layout = pattern.source_layout();
-    End end = end_in(from_, from_field_, layout.slot(copy.source),
+    End end = end_in(from_, transfer.from, layout.slot(copy.source),
                      copy.source_region.lo - layout.box(copy.source).lo, batch.from);
     PerLoop const along_source = end.strides;
     for (int d = 0; d < Dim; ++d) {
@@ -61,7 +70,7 @@ class TransferEnds {
   }
 
   PlainBlocks<Dim> plain_blocks(Batch const& batch) const {
-    return {pattern, to_, to_field, from_, from_field_, batch};
+    return {pattern, to_, transfer.to, from_, transfer.from, batch, transfer.sign == 1};
   }
 
   /// Gives the region its place in a message. `own` is the end that this rank has.
@@ -69,30 +78,35 @@ class TransferEnds {
                  End const& own) const {
     LoopOrder const order = order_in_message(copy, own);
     PerLoop const each = counts(copy, batch);
-    End end = builder.next_end(to_field, element());
+    End end = builder.next_end(transfer.to, element());
     std::int64_t const bytes = make_dense(end, each, order);
     sign(builder, batch, each, order);
     builder.add_piece(bytes, may_be_contiguous(copy, each, order));
     return end;
   }
 
-  /// The same in the outbox's spare room, which it enlarges. `slot` stands for that.
-  End set_aside(std::int64_t& outbox_bytes, int slot, RegionCopy<Dim> const& copy,
-                Batch const& batch) const {
+  /// The same in the scratch memory, which it enlarges.
+  End set_aside(CopyProgram& program, RegionCopy<Dim> const& copy, Batch const& batch) const {
     End const from = source(copy, batch);
-    End end{to_field, slot, outbox_bytes, {}, from.element_bytes, from.scalar_bytes};
-    outbox_bytes += make_dense(end, counts(copy, batch), order_in_message(copy, from));
+    End end = scratch_end(program, from.element_bytes, from.scalar_bytes);
+    program.tables.scratch_bytes +=
+        make_dense(end, counts(copy, batch), order_in_message(copy, from));
     return end;
   }
 
   ConstantFormula factor(RegionCopy<Dim> const& copy, Batch const& batch) const {
-    if (to_.factors.empty()) return {};
-    return ConstantFormula::of_wraps(to_, to_field, batch.to.number, copy.wraps.coordinates);
+    FieldShape const& shape = is_backwards_ ? from_ : to_;
+    ConstantFormula formula;
+    if (!shape.factors.empty())
+      formula = ConstantFormula::of_wraps(shape, is_backwards_ ? transfer.from : transfer.to,
+                                          (is_backwards_ ? batch.from : batch.to).number,
+                                          copy.wraps.coordinates);
+    formula.scale *= transfer.sign;
+    return formula;
   }
 
+  Transfer<Dim> transfer;
   Pattern<Dim> const& pattern;
-  int to_field;
-  bool may_overlap;
   std::vector<Batch> batches;
   std::vector<Pass> passes;  ///< for what is not in the order of a message
 
@@ -143,8 +157,8 @@ class TransferEnds {
   /// Whether all its loops but the last run right across the source box and its ghosts.
   bool may_be_contiguous(RegionCopy<Dim> const& copy, PerLoop const& each,
                          std::span<int const> order) const {
-    if (!ghosts_ || copy.step != 1) return false;
-    Box<Dim> const whole = pattern.source_layout().box(copy.source).grow(*ghosts_);
+    if (!transfer.ghosts || copy.step != 1) return false;
+    Box<Dim> const whole = pattern.source_layout().box(copy.source).grow(*transfer.ghosts);
     bool has_gaps = false;
     for (int const loop : order) {
       if (each[loop] == 1) continue;  // the two ends may not agree on where it stands
@@ -154,10 +168,9 @@ class TransferEnds {
     return true;
   }
 
-  int from_field_;
   FieldShape const& to_;
   FieldShape const& from_;
-  std::optional<Ghosts<Dim>> ghosts_;
+  bool is_backwards_;
 };
 
 }  // namespace selvage::detail

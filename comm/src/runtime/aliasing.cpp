@@ -59,11 +59,13 @@ bool repeats(FieldRef const& field, FieldRef const& other) {
 
 bool may_overlap(FieldRef const& a, FieldRef const& b) { return meet(a, b, &FieldInfo::all_views); }
 
-void refuse_repeats(char const* call, std::span<FieldRef const> fields) {
+void refuse_repeats(char const* call, ExchangeArguments const& arguments) {
+  auto const fields = arguments.fields;
   for (std::size_t f = 1; f < fields.size(); ++f)
     for (FieldRef const& earlier : fields.first(f))
-      if (repeats(fields[f], earlier))
-        fail(naming(call, fields[f]), " is passed twice, so a sum would add its ghosts twice");
+      if (arguments.role(f).turning != Turning::filler && repeats(fields[f], earlier))
+        fail(naming(call, fields[f]),
+             " is passed twice, so its values would be added or moved twice");
 }
 
 }  // namespace selvage::detail

@@ -2,6 +2,7 @@
 
 // Fields of one call that share memory.
 
+#include <selvage/comm/detail/words/roles.hpp>
 #include <selvage/containers/field_ref.hpp>
 
 #include <span>
@@ -11,7 +12,7 @@ namespace selvage::detail {
 /// False only if they surely share no byte.
 bool may_overlap(FieldRef const& a, FieldRef const& b);
 
-/// Throws if a sum would add the same ghosts twice, however the fields were described.
-void refuse_repeats(char const* call, std::span<FieldRef const> fields);
+/// Throws if a call would add or move the same points twice, however the fields were described.
+void refuse_repeats(char const* call, ExchangeArguments const& arguments);
 
 }  // namespace selvage::detail

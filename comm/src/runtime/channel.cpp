@@ -9,12 +9,20 @@
 
 namespace selvage::detail {
 
+namespace {
+
+/// In place of a digest of the arguments. It is the same on all ranks, so those that refuse alike
+/// stay in step.
+constexpr std::uint64_t refusal = 1;
+
+}  // namespace
+
 Channel::Channel(Terms const& terms, std::unique_ptr<PackEngine> engine)
     : terms_(terms),
       engine_(std::move(engine)),
       sends_(terms.program.sends),
       receives_(terms.program.receives) {
-  engine_->allocate_buffers(terms.buffers == BufferKind::direct, end_of(sends_.parcels()),
+  engine_->allocate_buffers(terms.buffers == BufferKind::direct,
                             terms.connection->guard_bytes(receives_.parcels(), terms.buffers));
   if (sends_.parcels().empty() && receives_.parcels().empty()) return;
   transport_ =
@@ -28,20 +36,23 @@ void Channel::start(Turn turn, void const* exec, ExchangeArguments const& argume
   RecordingScope::keep(fields_);
   fields_.assign(fields.begin(), fields.end());
   RecordingScope::keep(fields_);
-  std::uint64_t const digest = arguments.digest();
-  turn.arguments ^= digest;
-  update_constants(arguments, digest);
   stream_to_fence_.reset();
-  sends_.find_homes(fields);
-  receives_.find_homes(fields);
-  engine_->begin(exec);
+  is_refusal_ = arguments.is_refusal;
+  if (is_refusal_) {
+    turn.arguments = refusal;
+  } else {
+    Digests const digests(arguments);
+    turn.arguments ^= digests.agreed;
+    update_constants(arguments, digests.all);
+  }
+  sends_.find_homes(is_refusal_ ? fields.first(0) : fields);
+  receives_.find_homes(is_refusal_ ? fields.first(0) : fields);
+  engine_->begin(exec, arguments);
 
-  MessagePlace const* outgoing = nullptr;
   try {
     auto const region = enter(Phase::pack);
     if (transport_) transport_->claim();
-    outgoing = places_of(sends_, engine_->outbox());
-    engine_->pack(fields, outgoing);
+    if (!is_refusal_) engine_->pack(fields, places_of(sends_, engine_->outbox()));
     if (transport_) transport_->start(turn, engine_->stream());
   } catch (...) {
     end_and_rethrow();
@@ -49,7 +60,7 @@ void Channel::start(Turn turn, void const* exec, ExchangeArguments const& argume
 
   try {
     auto const region = enter(Phase::copy);
-    engine_->copy_local(fields, outgoing);
+    if (!is_refusal_) engine_->copy_local(fields);
   } catch (...) {
     // All is posted, so seeing it through leaves the peers unharmed and the ranks in step.
     try {
@@ -76,7 +87,7 @@ void Channel::finish() {
       transport_->wait();
     }
     auto const region = enter(Phase::unpack);
-    engine_->unpack(fields_, places_of(receives_, engine_->inbox()));
+    if (!is_refusal_) engine_->unpack(fields_, places_of(receives_, engine_->inbox()));
     if (stream_to_fence_) stream_to_fence_->fence();
   } catch (...) {
     end_and_rethrow();

@@ -48,6 +48,7 @@ class Channel {
   std::vector<Constant> constants_;
   std::optional<std::uint64_t> digest_of_constants_;
   std::optional<StreamRef> stream_to_fence_;
+  bool is_refusal_ = false;
   // Null with no peer. It goes first, while the rest is there.
   std::unique_ptr<Transport> transport_;
 };

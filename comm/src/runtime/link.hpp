@@ -51,7 +51,8 @@ class Link {
   /// After an error, goes through a turn that peers wait for, so that they get an error too.
   void decline(Turn turn, FunctionRef<PendingExchange(Turn const&)> start);
 
-  /// Whether it is worth looking for this slip.
+  /// Whether it is worth looking for any slip, and for this one.
+  bool warns() const { return unwarned_.any(); }
   bool warns_of(Slip slip) const { return unwarned_[static_cast<std::size_t>(slip)]; }
   /// Once, on rank 0, and only when checking.
   void warn(Slip slip, std::string_view text);

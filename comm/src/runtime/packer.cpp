@@ -17,15 +17,15 @@ BufferLayout layout_of(detail::Messages const& messages) {
 
 }  // namespace
 
-Packer::Packer(detail::ExecRef exec, std::span<FieldRef const> fields,
+Packer::Packer(detail::ExecRef exec, detail::ExchangeArguments const& arguments,
                detail::CopyProgram&& program)
     : factory_(exec.factory),
-      fields_(fields.begin(), fields.end()),
+      fields_(arguments.fields.begin(), arguments.fields.end()),
       sends_(layout_of(program.sends)),
       receives_(layout_of(program.receives)),
       engine_(exec.factory->make_engine(exec.instance, std::move(program.tables))) {
   std::vector<detail::Constant> constants;
-  program.constants.evaluate({fields}, constants);
+  program.constants.evaluate(arguments, constants);
   engine_.get()->set_constants(constants);
 }
 

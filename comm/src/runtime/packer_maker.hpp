@@ -9,8 +9,8 @@
 namespace selvage::detail {
 
 struct PackerMaker {
-  static Packer make(ExecRef exec, std::span<FieldRef const> fields, CopyProgram program) {
-    return {exec, fields, std::move(program)};
+  static Packer make(ExecRef exec, ExchangeArguments const& arguments, CopyProgram program) {
+    return {exec, arguments, std::move(program)};
   }
 };
 

@@ -13,9 +13,8 @@ namespace selvage::detail {
 /// A program's messages in one direction: as parcels for a transport, and as places for kernels.
 class ParcelList {
  public:
-  // The place after the last message's is that of what a program sets aside in its buffer.
   explicit ParcelList(Messages const& messages)
-      : messages_(messages.list), places_(messages.list.size() + 1) {
+      : messages_(messages.list), places_(messages.list.size()) {
     for (Message const& message : messages_) {
       Parcel& parcel = parcels_.emplace_back(
           Parcel{message.peer, message.offset, message.bytes, message.signature, {}});
@@ -26,12 +25,13 @@ class ParcelList {
 
   std::span<Parcel> parcels() { return parcels_; }
 
-  /// Tells the transport where this exchange's fields have pieces in one run.
+  /// Tells the transport where this exchange's fields have pieces in one run, if it has fields.
   void find_homes(std::span<FieldRef const> fields) {
     for (std::size_t m = 0; m < messages_.size(); ++m) {
       for (std::size_t p = 0; p < messages_[m].pieces.size(); ++p) {
         auto const& in_field = messages_[m].pieces[p].in_field;
-        if (!in_field) continue;
+        parcels_[m].pieces[p].home = nullptr;
+        if (!in_field || fields.empty()) continue;
         Addresses addresses;
         Operands{fields.subspan(in_field->field, 1)}.enter_in(addresses);
         parcels_[m].pieces[p].home = addresses.of(0, in_field->slot) + in_field->offset;

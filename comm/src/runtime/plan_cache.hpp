@@ -13,17 +13,13 @@
 
 namespace selvage::detail {
 
-/// An exchange object's recent plans. A `Job` is whatever, besides the fields' shapes, tells them
-/// apart. It has `==` and `add_to(Hash&)`.
-///
-/// Nothing in a plan is agreed with other ranks, so each may drop its plans when it likes.
-template <class Job>
-class PlanCache {
+/// What an exchange object has recently made for fields of some shapes. A `Job` is whatever else
+/// tells those apart. It has `==` and `add_to(Hash&)`.
+template <class Job, class Made>
+class ShapeCache {
  public:
-  /// `compile(format)` checks fields that have no plan yet, and returns their program.
-  template <class Compile>
-  Plan const& find_or_compile(Link const& link, ExecRef exec, Job const& job, Fields fields,
-                              Compile const& compile) {
+  template <class Make>
+  Made const& find_or_make(ExecRef exec, Job const& job, Fields fields, Make const& make_new) {
     Hash hash;
     job.add_to(hash);
     for (FieldRef const& field : fields) hash.add(FieldAccess::info(field)->hash);
@@ -37,12 +33,11 @@ class PlanCache {
              std::ranges::equal(entry.fields, fields, is_like);
     };
     auto const make = [&] {
-      auto const region = enter(Phase::plan);
-      Entry entry{exec.factory, job, {}, Plan(link, exec, compile(link.format_on(exec)))};
+      Entry entry{exec.factory, job, {}, make_new()};
       for (FieldRef const& field : fields) entry.fields.push_back(FieldAccess::info(field));
       return entry;
     };
-    return entries_.find_or_add(hash.value(), matches, make).plan;
+    return entries_.find_or_add(hash.value(), matches, make).made;
   }
 
  private:
@@ -50,10 +45,28 @@ class PlanCache {
     EngineFactory const* factory;
     Job job;
     std::vector<std::shared_ptr<FieldInfo const>> fields;
-    Plan plan;
+    Made made;
   };
 
   RecentCache<Entry> entries_;
+};
+
+/// Nothing in a plan is agreed with other ranks, so each may drop its plans when it likes.
+template <class Job>
+class PlanCache {
+ public:
+  /// `compile(format)` checks fields that have no plan yet, and returns their program.
+  template <class Compile>
+  Plan const& find_or_compile(Link const& link, ExecRef exec, Job const& job, Fields fields,
+                              Compile const& compile) {
+    return plans_.find_or_make(exec, job, fields, [&] {
+      auto const region = enter(Phase::plan);
+      return Plan(link, exec, compile(link.format_on(exec)));
+    });
+  }
+
+ private:
+  ShapeCache<Job, Plan> plans_;
 };
 
 }  // namespace selvage::detail

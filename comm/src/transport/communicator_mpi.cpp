@@ -15,27 +15,6 @@
 
 namespace selvage {
 namespace detail {
-namespace {
-
-constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63U;
-
-/// A whole number in the same order as the double. MPI's own min and max keep or drop a NaN by its
-/// position, whereas this one wins either.
-std::int64_t ordered_key(double value, Reduction how) {
-  using Limits = std::numeric_limits<std::int64_t>;
-  if (std::isnan(value)) return how == Reduction::min ? Limits::min() : Limits::max();
-  auto const bits = std::bit_cast<std::uint64_t>(value);
-  return static_cast<std::int64_t>((bits & sign_bit) != 0 ? bits ^ ~sign_bit : bits);
-}
-
-double from_ordered_key(std::int64_t key) {
-  auto const bits = static_cast<std::uint64_t>(key);
-  auto const value = std::bit_cast<double>(key < 0 ? bits ^ ~sign_bit : bits);
-  return std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value;
-}
-
-}  // namespace
-
 CommunicatorState::CommunicatorState(MPI_Comm own) : to_retire{{own, 0}} { watch_for_strays(own); }
 
 CommunicatorState::~CommunicatorState() {
@@ -128,27 +107,6 @@ void Communicator::barrier() const {
   detail::confirm_all_is_well(*this);
   check_mpi("MPI_Barrier", MPI_Barrier(native()));
 }
-
-template <class Wide>
-Wide Communicator::all_reduce(Wide value, detail::Reduction how) const {
-  if constexpr (std::is_floating_point_v<Wide>) {
-    if (how != detail::Reduction::sum)
-      return detail::from_ordered_key(all_reduce(detail::ordered_key(value, how), how));
-  }
-  MPI_Datatype type = std::is_signed_v<Wide> ? MPI_INT64_T : MPI_UINT64_T;
-  if (std::is_floating_point_v<Wide>) type = MPI_DOUBLE;
-  MPI_Op operation = how == detail::Reduction::min ? MPI_MIN : MPI_MAX;
-  if (how == detail::Reduction::sum) operation = MPI_SUM;
-  detail::confirm_all_is_well(*this);
-  MPI_Comm ranks = native();
-  if (size_ > 1)
-    check_mpi("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, operation, ranks));
-  return value;
-}
-
-template double Communicator::all_reduce(double, detail::Reduction) const;
-template std::int64_t Communicator::all_reduce(std::int64_t, detail::Reduction) const;
-template std::uint64_t Communicator::all_reduce(std::uint64_t, detail::Reduction) const;
 
 void Communicator::gather_bytes(void const* own, std::size_t count, std::size_t element_bytes,
                                 detail::FunctionRef<void*(std::size_t)> make_room) const {

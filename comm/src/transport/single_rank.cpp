@@ -20,14 +20,20 @@ Communicator Communicator::on_this_node() const { return *this; }
 
 void Communicator::barrier() const {}
 
-template <class Wide>
-Wide Communicator::all_reduce(Wide value, detail::Reduction /*how*/) const {
-  return value;
-}
+void Communicator::reduce_words(std::span<std::int64_t> /*words*/, detail::WordOp /*op*/) const {}
 
-template double Communicator::all_reduce(double, detail::Reduction) const;
-template std::int64_t Communicator::all_reduce(std::int64_t, detail::Reduction) const;
-template std::uint64_t Communicator::all_reduce(std::uint64_t, detail::Reduction) const;
+std::shared_ptr<detail::WordsInFlight> Communicator::start_words(
+    std::span<std::int64_t const> words, detail::WordOp /*op*/) const {
+  struct Finished final : detail::WordsInFlight {
+    bool test() override { return true; }
+    std::span<std::int64_t const> wait() override { return result; }
+
+    std::vector<std::int64_t> result;
+  };
+  auto const finished = std::make_shared<Finished>();
+  finished->result.assign(words.begin(), words.end());
+  return finished;
+}
 
 void Communicator::gather_bytes(void const* own, std::size_t count, std::size_t element_bytes,
                                 detail::FunctionRef<void*(std::size_t)> make_room) const {

@@ -2,6 +2,7 @@
 
 #include <selvage/containers/access.hpp>
 #include <selvage/containers/along.hpp>
+#include <selvage/containers/box_views.hpp>
 #include <selvage/containers/centring.hpp>
 #include <selvage/containers/copy_async.hpp>
 #include <selvage/containers/copy_part.hpp>
@@ -13,6 +14,7 @@
 #include <selvage/containers/lattice_tables.hpp>
 #include <selvage/containers/layout.hpp>
 #include <selvage/containers/parity.hpp>
+#include <selvage/containers/rebalance.hpp>
 #include <selvage/containers/site_field.hpp>
 #include <selvage/containers/site_list.hpp>
 #include <selvage/containers/site_view.hpp>

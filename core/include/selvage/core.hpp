@@ -10,12 +10,14 @@
 #include <selvage/core/device_info.hpp>
 #include <selvage/core/error.hpp>
 #include <selvage/core/event.hpp>
+#include <selvage/core/exact_sum.hpp>
 #include <selvage/core/for_each_cell.hpp>
 #include <selvage/core/for_each_chunk.hpp>
 #include <selvage/core/ghosts.hpp>
 #include <selvage/core/graph.hpp>
 #include <selvage/core/launch_shape.hpp>
 #include <selvage/core/mapping.hpp>
+#include <selvage/core/parallel_exact_sum.hpp>
 #include <selvage/core/parallel_for.hpp>
 #include <selvage/core/parallel_reduce.hpp>
 #include <selvage/core/per_axis.hpp>

@@ -16,20 +16,10 @@ Halo<Dim> random_halo(Random& random) {
       {random.point<Dim>(0, widest[Dim - 1]), random.point<Dim>(1, widest[Dim - 1])},
       "",
       false,
-      {.buffers = random.one_in(2) ? direct_if_possible() : Buffers::staged}};
+      {.buffers = random.one_in(2) ? direct_if_possible() : Buffers::staged},
+      random.one_in(3) ? NodeOwner::box_above : NodeOwner::lowest_id,
+      random.one_in(4)};
   return {world(), random_layout<Dim>(random, world().size()), options};
-}
-
-template <int Dim>
-Selection random_selection(Random& random) {
-  Selection selection;
-  if (random.one_in(2)) selection.axes = {random.between(0, Dim - 1), random.between(0, Dim - 1)};
-  if (random.one_in(3)) selection.sides = random.one_in(2) ? Sides::low : Sides::high;
-  if (random.one_in(4)) selection.width = 1;
-  if (random.one_in(3)) selection.parity = random.one_in(2) ? Parity::even : Parity::odd;
-  if (random.one_in(4)) selection.components = {2, 0};
-  (random.one_in(3) ? selection.faces_only : selection.with_other_ghosts) = random.one_in(2);
-  return selection;
 }
 
 /// Whole numbers and factors that keep them whole, so that any order of adding gives the same.
@@ -37,7 +27,8 @@ template <class T, int Dim, class Exec>
 struct Subject {
   Subject(Halo<Dim> const& halo, Selection const& selection, Complex factor, Random& random)
       : options(random_options(halo, factor, random)),
-        reference{halo.layout(), {options.ghosts}, options.centring, selection, options.factors},
+        reference{halo.layout(), with_ghosts(halo.options(), options.ghosts), options.centring,
+                  selection, options.factors},
         field(Exec{}, halo.layout(), options, random.between(0, 1000)),
         before(distinct_values<T, Dim>(random.between(0, 99))) {
     field.set(before);
@@ -99,7 +90,9 @@ TYPED_TEST(RandomOptions, MakeSumTheAdjointOfFill) {
     auto const halo = random_halo<dim>(random).only(selection);
     Subject<std::int64_t, dim, TypeParam> subject(halo, selection, -1, random);
     Contents<std::int64_t, dim> const x = [&](int id, Point<dim> const& point, int c) {
-      return subject.reference.points(id).contains(point) ? subject.before(id, point, c) : 0;
+      bool const is_read = subject.reference.points(id).contains(point) &&
+                           !subject.reference.is_exchanged(id, point, c);
+      return is_read ? subject.before(id, point, c) : 0;
     };
     auto const y = distinct_values<std::int64_t, dim>(500);
 
@@ -132,61 +125,6 @@ TYPED_TEST(RandomOptions, RedistributeBetweenAnyTwoLayouts) {
            ++owner)
         if (points_of(from.box(owner), centring).contains(point)) return values(owner, point, c);
       return 0;
-    }));
-  });
-}
-
-/// The value that setting boundaries axis by axis leaves at a point, on a field that is `inside`
-/// within.
-template <int Dim>
-std::int64_t beyond_sides(Reference<Dim> const& reference, std::span<BoundaryRule const> rules,
-                          Point<Dim> point, int c,
-                          std::function<std::int64_t(Point<Dim>)> const& inside) {
-  Box<Dim> const domain = points_of(reference.layout.domain(), reference.centring);
-  for (int d = Dim - 1; d >= 0; --d) {
-    bool const low = point[d] < domain.lo[d];
-    if (reference.layout.is_periodic(d) || (!low && point[d] < domain.hi[d])) continue;
-    BoundaryRule const& rule = rules[(2 * d + (low ? 0 : 1)) * 3 + c];
-    if (rule.condition == Condition::constant) return static_cast<std::int64_t>(rule.value.real());
-    int const twice_the_side =
-        2 * (low ? reference.layout.domain().lo[d] : reference.layout.domain().hi[d]);
-    point[d] = twice_the_side - point[d] - (reference.centring[d] == cell_centred ? 1 : 0);
-    if (rule.condition == Condition::zero_gradient)
-      point[d] = low ? domain.lo[d] : domain.hi[d] - 1;
-    return (rule.condition == Condition::odd ? -1 : 1) *
-           beyond_sides(reference, rules, point, c, inside);
-  }
-  return inside(point);
-}
-
-TYPED_TEST(RandomOptions, SetBoundariesAsIfAxisByAxis) {
-  for_dimensions_and_seeds(8, []<class Dimension>(Dimension, Random& random) {
-    constexpr int dim = Dimension::value;
-    Reference<dim> reference{random_layout<dim>(random, world().size()),
-                             {random.between(1, dim < 3 ? 5 : 2)}};
-    std::vector<BoundaryRule> rules;
-    for (int d = 0; d < dim; ++d) {
-      if (random.one_in(3)) reference.centring[d] = node_centred;
-      for (Sides const side : {Sides::low, Sides::high})
-        for (int c = 0; c < 3; ++c)
-          rules.push_back({static_cast<Condition>(random.between(0, 3)),
-                           1.0 * random.between(0, 9),
-                           {d},
-                           side,
-                           {c}});
-    }
-    TestField<std::int64_t, dim, TypeParam> field({}, reference.layout,
-                                                  {reference.options.ghosts, 3, reference.centring},
-                                                  random.between(0, 99));
-    auto const before = distinct_values<std::int64_t, dim>();
-    field.set(before);
-
-    Halo const halo(world(), reference.layout, reference.options);
-    EXPECT_LE(activity_of([&] { halo.set_boundaries(TypeParam{}, rules, field); }).launches.size(),
-              1U);
-    EXPECT_TRUE(field.holds([&](int id, Point<dim> const& point, int c) {
-      return beyond_sides<dim>(reference, rules, point, c,
-                               [&](Point<dim> source) { return before(id, source, c); });
     }));
   });
 }

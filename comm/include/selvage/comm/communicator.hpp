@@ -1,6 +1,8 @@
 #pragma once
 
 #include <selvage/comm/config.hpp>
+#include <selvage/comm/detail/transport/reduced_words.hpp>
+#include <selvage/comm/pending_reduction.hpp>
 #include <selvage/core/detail/function_ref.hpp>
 
 #ifdef SELVAGE_ENABLE_MPI
@@ -24,12 +26,15 @@ struct CommunicatorState;
 
 CommunicatorState& state_of(Communicator const& comm);
 
-enum class Reduction : std::uint8_t { sum, min, max };
-
-template <class T>
-concept Number = std::is_arithmetic_v<T> && sizeof(T) <= sizeof(double);
-
 }  // namespace detail
+
+/// The least or greatest of the ranks' values, and where it is.
+template <class T, class Where>
+struct Located {
+  T value;
+  Where where;
+  int rank;
+};
 
 /// The ranks that exchange with each other, on a private duplicate of an MPI communicator.
 ///
@@ -62,20 +67,54 @@ class Communicator {
 
   void barrier() const;
 
-  template <detail::Number T>
+  /// Takes a number, a complex one, an ExactSum, or a `std::array`, `Kokkos::Array` or
+  /// `std::vector` of those, which is summed entry by entry.
+  template <detail::Reducible T>
   T sum(T value) const {
-    return reduce(value, detail::Reduction::sum);
+    return reduce(std::move(value), detail::Reduction::sum);
   }
 
-  /// This and `max` are NaN if any rank's value is.
-  template <detail::Number T>
+  /// This and `max` take numbers and arrays of them, and are NaN if any rank's value is.
+  template <detail::Ordered T>
   T min(T value) const {
-    return reduce(value, detail::Reduction::min);
+    return reduce(std::move(value), detail::Reduction::min);
   }
 
-  template <detail::Number T>
+  template <detail::Ordered T>
   T max(T value) const {
-    return reduce(value, detail::Reduction::max);
+    return reduce(std::move(value), detail::Reduction::max);
+  }
+
+  bool any(bool value) const { return max(value); }
+  bool all(bool value) const { return min(value); }
+
+  /// `where` is a number or a Point. Of equal values the one with the lowest wins, so the result
+  /// need not depend on the ranks.
+  template <detail::Number T, detail::OfFixedSize Where = int>
+  Located<T, Where> min_at(T value, Where const& where = {}) const {
+    return locate(value, where, detail::Reduction::min);
+  }
+
+  template <detail::Number T, detail::OfFixedSize Where = int>
+  Located<T, Where> max_at(T value, Where const& where = {}) const {
+    return locate(value, where, detail::Reduction::max);
+  }
+
+  // These return at once, and take all but a `std::vector`.
+
+  template <detail::OfFixedSize T>
+  [[nodiscard]] PendingReduction<T> start_sum(T const& value) const {
+    return start(value, detail::Reduction::sum);
+  }
+
+  template <detail::Ordered T>
+  [[nodiscard]] PendingReduction<T> start_min(T const& value) const {
+    return start(value, detail::Reduction::min);
+  }
+
+  template <detail::Ordered T>
+  [[nodiscard]] PendingReduction<T> start_max(T const& value) const {
+    return start(value, detail::Reduction::max);
   }
 
   /// Every rank's values, in rank order. There may be 2^31 - 1 in all.
@@ -99,13 +138,47 @@ class Communicator {
 
   template <class T>
   T reduce(T value, detail::Reduction how) const {
-    using Integer = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
-    using Wide = std::conditional_t<std::is_floating_point_v<T>, double, Integer>;
-    return static_cast<T>(all_reduce(static_cast<Wide>(value), how));
+    using Wire = detail::Wire<T>;
+    auto const reduce_in = [&](auto words) {
+      Wire::write(value, how, words.data());
+      reduce_words(words, detail::word_op<T>(how));
+      Wire::read(value, how, words.data());
+    };
+    if constexpr (detail::OfFixedSize<T>) {
+      reduce_in(std::array<std::int64_t, Wire::count>{});
+    } else {
+      require_one_length(value.size(), Wire::each);
+      reduce_in(std::vector<std::int64_t>(value.size() * Wire::each));
+    }
+    return value;
   }
 
-  template <class Wide>
-  Wide all_reduce(Wide value, detail::Reduction how) const;
+  template <class T, class Where>
+  Located<T, Where> locate(T value, Where where, detail::Reduction how) const {
+    static_assert(detail::Ordered<Where>, "a location is a number or a Point");
+    std::array<std::int64_t, detail::Wire<Where>::count + 2> words{};
+    detail::Wire<T>::write(value, how, words.data());
+    detail::Wire<Where>::write(where, detail::Reduction::min, &words[1]);
+    words.back() = rank_;
+    reduce_words(words, detail::WordOp::first_row);
+    detail::Wire<T>::read(value, how, words.data());
+    detail::Wire<Where>::read(where, detail::Reduction::min, &words[1]);
+    return {value, where, static_cast<int>(words.back())};
+  }
+
+  template <class T>
+  PendingReduction<T> start(T const& value, detail::Reduction how) const {
+    static_assert(detail::OfFixedSize<T>, "a reduction that starts takes no std::vector");
+    std::array<std::int64_t, detail::Wire<T>::count> words{};
+    detail::Wire<T>::write(value, how, words.data());
+    return {start_words(words, detail::word_op<T>(how)), how};
+  }
+
+  void require_one_length(std::size_t entries, std::size_t words_each) const;
+  void reduce_words(std::span<std::int64_t> words, detail::WordOp op) const;
+  std::shared_ptr<detail::WordsInFlight> start_words(std::span<std::int64_t const> words,
+                                                     detail::WordOp op) const;
+
   void gather_bytes(void const* own, std::size_t count, std::size_t element_bytes,
                     detail::FunctionRef<void*(std::size_t)> make_room) const;
 

@@ -3,12 +3,17 @@
 #include <selvage/comm/boundary.hpp>
 #include <selvage/comm/buffers.hpp>
 #include <selvage/comm/communicator.hpp>
+#include <selvage/comm/detail/engine/field_sums.hpp>
+#include <selvage/comm/detail/halo/region_lists.hpp>
 #include <selvage/comm/detail/runtime/operations.hpp>
 #include <selvage/comm/exchange_cost.hpp>
+#include <selvage/comm/field_roles.hpp>
 #include <selvage/comm/packer.hpp>
 #include <selvage/comm/pattern.hpp>
 #include <selvage/comm/pending_exchange.hpp>
 #include <selvage/comm/region_tag.hpp>
+#include <selvage/comm/seams.hpp>
+#include <selvage/comm/shear.hpp>
 #include <selvage/containers/layout.hpp>
 #include <selvage/core/parallel_for.hpp>
 
@@ -24,7 +29,7 @@ namespace detail {
 template <class Value>
 struct Interned;
 
-enum class Regions : std::uint8_t { interior, rim, boundary };
+enum class FieldSum : std::uint8_t { sum, dot, norm };
 
 }  // namespace detail
 
@@ -33,12 +38,18 @@ enum class Regions : std::uint8_t { interior, rim, boundary };
 /// A field is a Field, the result of `wrap`, or a bare View whose indices are the halo's `axes` and
 /// whose extents are those of a box and the halo's ghosts. Any number travel in one message a peer,
 /// in order on `exec`. All ranks start a halo's exchanges in the same order, with like fields.
-/// Copies of a halo are the same halo, for one thread at a time.
+/// A field may be passed through `with_walls`, `as_vector`, `as_pair` or `with_offset`, and a fill
+/// may have a `shear` among its fields. Copies of a halo are the same halo, for one thread at a
+/// time.
 template <int Dim>
-class Halo : public detail::Operations<Halo<Dim>, Dim> {
+class Halo : public detail::Operations<Halo<Dim>, Dim>, public detail::RegionLists<Halo<Dim>, Dim> {
  public:
   /// Collective. Throws on every rank if any disagrees on the layout or the options.
   Halo(Communicator const& comm, Layout<Dim> const& layout,
+       std::type_identity_t<HaloOptions<Dim>> const& options)
+      : Halo(comm, Seams<Dim>(layout), options) {}
+
+  Halo(Communicator const& comm, Seams<Dim> const& seams,
        std::type_identity_t<HaloOptions<Dim>> const& options);
 
   // Moving copies, so that there is no empty state to check for.
@@ -52,51 +63,75 @@ class Halo : public detail::Operations<Halo<Dim>, Dim> {
   /// Gives all copies of each node that boxes share the same bits.
   template <detail::ExecutionSpace Exec, class... Fields>
   void agree(Exec const& exec, Agreement how, Fields const&... fields) const {
-    agree_erased(detail::erase_type(exec), how, detail::as_refs(detail::borrowed<Dim>(fields)...));
+    this->template pass_on<Exec>(
+        [&](Call const& call) { agree_erased(detail::erase_type(exec), how, call); }, fields...);
   }
 
-  /// Sets the ghosts beyond open sides in one launch, as if axis by axis from axis 0. It follows a
-  /// fill, whose ghosts it may read, and does not communicate.
+  /// Sets the ghosts beyond the walls of fields that come from `with_walls`, in one launch, as if
+  /// axis by axis from axis 0. It follows a fill, whose ghosts it may read, and does not
+  /// communicate.
+  template <detail::ExecutionSpace Exec, detail::HasRole First, class... Fields>
+  void set_boundaries(Exec const& exec, First const& first, Fields const&... fields) const {
+    on_walls(detail::erase_type(exec), Operation::fill,
+             role_list().template list<Exec, Dim>(first, fields...));
+  }
+
+  /// The same with one list of rules for all.
   template <detail::ExecutionSpace Exec, class... Fields>
   void set_boundaries(Exec const& exec, std::vector<BoundaryRule> const& rules,
                       Fields const&... fields) const {
-    set_boundaries_erased(detail::erase_type(exec), rules,
-                          detail::as_refs(detail::borrowed<Dim>(fields)...));
+    set_boundaries(exec, with_walls(fields, rules)...);
   }
 
-  /// Calls `function(i, j, …, tag)` for each of those ghosts.
-  template <detail::IndexOrder Order = Kokkos::LayoutLeft, detail::ExecutionSpace Exec,
-            class Function>
-  void for_each_boundary_ghost(Exec const& exec, Function const& function,
-                               PerAxis<Centring, Dim> const& centring = {}) const {
-    parallel_for("selvage::Halo::boundaries", exec, boundary<Order>(exec, centring), function);
+  /// The adjoint of that: adds each of those ghosts to the points that it is made of. It comes
+  /// before a sum.
+  template <detail::ExecutionSpace Exec, detail::HasRole First, class... Fields>
+  void fold_boundaries(Exec const& exec, First const& first, Fields const&... fields) const {
+    on_walls(detail::erase_type(exec), Operation::sum,
+             role_list().template list<Exec, Dim>(first, fields...));
   }
 
-  // Cached lists of RegionTags, which loop in `Order`.
-
-  /// The own points whose stencil, as wide as the ghosts, reads no ghost.
-  template <detail::IndexOrder Order = Kokkos::LayoutLeft, detail::ExecutionSpace Exec>
-  auto interior(Exec const& exec, PerAxis<Centring, Dim> const& centring = {}) const {
-    return tags<Order>(exec, detail::Regions::interior, centring);
+  template <detail::ExecutionSpace Exec, class... Fields>
+  void fold_boundaries(Exec const& exec, std::vector<BoundaryRule> const& rules,
+                       Fields const&... fields) const {
+    fold_boundaries(exec, with_walls(fields, rules)...);
   }
 
-  /// The other own points.
-  template <detail::IndexOrder Order = Kokkos::LayoutLeft, detail::ExecutionSpace Exec>
-  auto rim(Exec const& exec, PerAxis<Centring, Dim> const& centring = {}) const {
-    return tags<Order>(exec, detail::Regions::rim, centring);
+  /// Moves a window up an axis: in place, each own point gets the value that lay `cells` above it.
+  /// What enters is what a fill puts in the ghosts. It takes an exchange for each ghost width.
+  template <detail::ExecutionSpace Exec, class... Fields>
+  void slide(Exec const& exec, int axis, int cells, Fields const&... fields) const {
+    this->template pass_on<Exec>(
+        [&](Call const& call) { slide_erased(detail::erase_type(exec), {axis, cells}, call); },
+        fields...);
   }
 
-  /// The ghosts beyond open sides.
-  template <detail::IndexOrder Order = Kokkos::LayoutLeft, detail::ExecutionSpace Exec>
-  auto boundary(Exec const& exec, PerAxis<Centring, Dim> const& centring = {}) const {
-    return tags<Order>(exec, detail::Regions::boundary, centring);
+  // Over the `unique` points of all ranks, and all components. The bits depend on the values alone.
+  // Each is collective, and waits for `exec`. If one rank throws, the others get NaN.
+
+  template <detail::ExecutionSpace Exec, class Field>
+  double exact_sum(Exec const& exec, Field const& field) const {
+    return sum_of(exec, detail::FieldSum::sum, field, field);
+  }
+
+  /// Each product is rounded, and their sum is exact.
+  template <detail::ExecutionSpace Exec, class First, class Second>
+  double exact_dot(Exec const& exec, First const& first, Second const& second) const {
+    return sum_of(exec, detail::FieldSum::dot, first, second);
+  }
+
+  /// The root of the sum of squares. It is right wherever it is in range, even if those are not.
+  template <detail::ExecutionSpace Exec, class Field>
+  double exact_norm(Exec const& exec, Field const& field) const {
+    return sum_of(exec, detail::FieldSum::norm, field, field);
   }
 
   /// Plans anew each time, so keep the result. Not collective.
   template <detail::ExecutionSpace Exec, class... Fields>
   Packer packer(Exec const& exec, Operation operation, Fields const&... fields) const {
-    return packer_erased(detail::erase_type(exec), operation,
-                         detail::as_refs(detail::borrowed<Dim>(fields)...));
+    return this->template pass_on<Exec>(
+        [&](Call const& call) { return packer_erased(detail::erase_type(exec), operation, call); },
+        fields...);
   }
 
   Communicator const& communicator() const;
@@ -110,31 +145,33 @@ class Halo : public detail::Operations<Halo<Dim>, Dim> {
 
  private:
   friend class detail::Operations<Halo, Dim>;
+  friend class detail::RegionLists<Halo, Dim>;
   class State;
 
-  template <class Order, class Exec>
-  auto tags(Exec const& exec, detail::Regions kind, PerAxis<Centring, Dim> const& centring) const {
-    using List = TagList<RegionTag<Dim>, typename Exec::memory_space, Order>;
-    auto const make = [&]() -> std::shared_ptr<void> {
-      return std::make_shared<List>(exec, regions(kind, centring));
-    };
-    return *static_cast<List const*>(cached_tags(typeid(List), kind, centring, make));
+  using Call = detail::ExchangeArguments;
+
+  template <class Exec, class First, class Second>
+  double sum_of(Exec const& exec, detail::FieldSum what, First const& first,
+                Second const& second) const {
+    return sum_erased(detail::erase_type(exec), detail::field_summer_for<Exec>(), what,
+                      detail::as_refs(detail::borrowed<Dim>(first), detail::borrowed<Dim>(second)));
   }
 
-  void const* cached_tags(std::type_index list, detail::Regions kind,
-                          PerAxis<Centring, Dim> const& centring,
+  detail::RoleList& role_list() const;
+  detail::LoopShape<Dim> loop_shape(detail::ExecRef exec, std::span<FieldRef const> given) const;
+  void const* cached_tags(std::type_index list, detail::RegionChoice<Dim> const& choice,
                           detail::FunctionRef<std::shared_ptr<void>()> make) const;
-  std::vector<RegionTag<Dim>> regions(detail::Regions kind,
-                                      PerAxis<Centring, Dim> const& centring) const;
+  std::vector<RegionTag<Dim>> regions(detail::RegionChoice<Dim> const& choice) const;
 
-  using Refs = std::span<FieldRef const>;
   PendingExchange start_erased(detail::ExecRef exec, Operation operation, detail::Pace pace,
-                               Refs given) const;
-  ExchangeCost prepare_erased(detail::ExecRef exec, Operation operation, Refs given) const;
-  Packer packer_erased(detail::ExecRef exec, Operation operation, Refs given) const;
-  void agree_erased(detail::ExecRef exec, Agreement how, Refs given) const;
-  void set_boundaries_erased(detail::ExecRef exec, std::vector<BoundaryRule> const& rules,
-                             Refs given) const;
+                               Call const& given) const;
+  ExchangeCost prepare_erased(detail::ExecRef exec, Operation operation, Call const& given) const;
+  Packer packer_erased(detail::ExecRef exec, Operation operation, Call const& given) const;
+  void agree_erased(detail::ExecRef exec, Agreement how, Call const& given) const;
+  void on_walls(detail::ExecRef exec, Operation operation, Call const& given) const;
+  void slide_erased(detail::ExecRef exec, detail::Slide slide, Call const& given) const;
+  double sum_erased(detail::ExecRef exec, detail::FieldSummer summer, detail::FieldSum what,
+                    std::span<FieldRef const> given) const;
 
   std::shared_ptr<State> state_;
   std::shared_ptr<detail::Interned<Selection> const> selection_;

@@ -23,6 +23,12 @@ struct MessageOptions {
   bool shared_memory = true;
 };
 
+/// Which box owns a node that several hold.
+enum class NodeOwner : std::uint8_t {
+  lowest_id,
+  box_above  ///< the one that has it on its low sides, or else on the most of them
+};
+
 template <int Dim>
 struct HaloOptions {
   Ghosts<Dim> ghosts{};
@@ -31,6 +37,32 @@ struct HaloOptions {
   std::string axes{};
   /// Leaves out edges and corners: the ghosts outside their box along more than one axis.
   bool faces_only = false;
+  MessageOptions messages{};
+
+  NodeOwner node_owner = NodeOwner::lowest_id;
+
+  /// Has every exchange treat a box's copies of nodes that another owns as ghosts.
+  bool shared_nodes_are_ghosts = false;
+};
+
+/// What a Redistribution moves besides the own points that both layouts have.
+template <int Dim>
+struct RedistributionOptions {
+  Ghosts<Dim> to_ghosts{};    ///< written too
+  Ghosts<Dim> from_ghosts{};  ///< read too; a copy reads them only where no box has the point
+
+  /// Point p of the source goes to p + shift.
+  Point<Dim> shift{};
+
+  /// Takes in the source's images along its periodic axes.
+  bool periodic_images = false;
+
+  /// For layouts that differ only in their owners: each box goes to itself, with `to_ghosts`.
+  bool whole_boxes = false;
+
+  /// As in HaloOptions, for the bare Views at both ends.
+  std::string axes{};
+
   MessageOptions messages{};
 };
 

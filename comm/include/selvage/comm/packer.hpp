@@ -53,7 +53,8 @@ class Packer {
  private:
   friend struct detail::PackerMaker;
 
-  Packer(detail::ExecRef exec, std::span<FieldRef const> fields, detail::CopyProgram&& program);
+  Packer(detail::ExecRef exec, detail::ExchangeArguments const& arguments,
+         detail::CopyProgram&& program);
   detail::PackEngine& engine(detail::ExecRef exec, std::span<std::byte const> buffer,
                              BufferLayout const& layout) const;
 

@@ -16,6 +16,8 @@
 namespace selvage {
 namespace detail {
 
+struct PatternMaker;
+
 template <int Dim>
 constexpr PerAxis<std::uint8_t, Dim> same_axes() {
   PerAxis<std::uint8_t, Dim> axes;
@@ -81,7 +83,8 @@ struct PeerCopies {
 /// Which region goes where, as far as one rank takes part. It needs neither MPI nor a running
 /// Kokkos, so any process can build any rank's.
 ///
-/// A node that several boxes hold belongs to the one with the lowest id, and in it to the low side.
+/// By default a node that several boxes hold belongs to the one with the lowest id, and in it to
+/// the low side.
 template <int Dim>
 class Pattern {
  public:
@@ -91,7 +94,8 @@ class Pattern {
 
   /// The copies from each shared node's owner to the other boxes that hold it.
   static Pattern shared_nodes(Layout<Dim> const& layout, int rank,
-                              PerAxis<Centring, Dim> const& centring);
+                              PerAxis<Centring, Dim> const& centring,
+                              NodeOwner owner = NodeOwner::lowest_id);
 
   /// The copies to the boxes of one layout from those of another, wherever both have points.
   static Pattern between(Layout<Dim> const& to, Layout<Dim> const& from, int rank,
@@ -121,6 +125,7 @@ class Pattern {
 
  private:
   friend class Exchange<Dim>;
+  friend struct detail::PatternMaker;
   template <class Copies>
   friend std::span<int const> detail::known_curve_of(Copies const& pattern);
 

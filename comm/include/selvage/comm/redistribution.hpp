@@ -1,9 +1,9 @@
 #pragma once
 
 #include <selvage/comm/communicator.hpp>
-#include <selvage/comm/detail/engine/kokkos_pack_engine.hpp>
-#include <selvage/comm/detail/runtime/field_list.hpp>
+#include <selvage/comm/detail/runtime/operations.hpp>
 #include <selvage/comm/options.hpp>
+#include <selvage/comm/packer.hpp>
 #include <selvage/comm/pending_exchange.hpp>
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/containers/layout.hpp>
@@ -14,46 +14,76 @@
 
 namespace selvage {
 
-/// Copies a field on one layout to a field on another: a regrid, a transpose, a gather or a
+/// Copies or adds fields on one layout to fields on another: a regrid, a transpose, a gather or a
 /// scatter. The two may differ in ghosts and index order. Its rules are Halo's.
 ///
-/// A bare View has the extents of its rank's one box, with no ghosts, and its index d is axis d.
+/// Every call takes any number of pairs: a destination, and then its source. `sum`, `min` and `max`
+/// combine each point of the source into the destination. A bare View has the extents of its rank's
+/// boxes with the ghosts that are moved.
 template <int Dim>
-class Redistribution {
+class Redistribution : public detail::Operations<Redistribution<Dim>, Dim> {
  public:
   /// Collective. Throws on every rank if any disagrees on the layouts or the options.
   Redistribution(Communicator const& comm, Layout<Dim> const& to, Layout<Dim> const& from,
-                 MessageOptions const& options = {});
+                 MessageOptions const& options = {})
+      : state_(make_state(comm, to, from, {.messages = options})) {}
+
+  /// A template, so that `{}` is not ambiguous.
+  template <class = void>
+  Redistribution(Communicator const& comm, Layout<Dim> const& to, Layout<Dim> const& from,
+                 std::type_identity_t<RedistributionOptions<Dim>> const& options)
+      : state_(make_state(comm, to, from, options)) {}
 
   // Moving copies, so that there is no empty state to check for.
   Redistribution(Redistribution const&) = default;
   Redistribution& operator=(Redistribution const&) = default;
   ~Redistribution() = default;
 
-  /// Writes the own points of `to` that `from` has too, and leaves the rest. They may share memory.
+  /// Writes the points of `to` that `from` has too, and leaves the rest. They may share memory.
   template <detail::ExecutionSpace Exec, std::convertible_to<FieldRef> To = FieldRef,
-            std::convertible_to<FieldRef> From = FieldRef>
-  void copy(Exec const& exec, To const& to, From const& from) const {
-    begin(exec, detail::Pace::at_once, to, from).finish();
+            std::convertible_to<FieldRef> From = FieldRef, class... More>
+  void copy(Exec const& exec, To const& to, From const& from, More const&... more) const {
+    this->fill(exec, to, from, more...);
   }
 
   template <detail::ExecutionSpace Exec, std::convertible_to<FieldRef> To = FieldRef,
-            std::convertible_to<FieldRef> From = FieldRef>
-  [[nodiscard]] PendingExchange start_copy(Exec const& exec, To const& to, From const& from) const {
-    return begin(exec, detail::Pace::overlapped, to, from);
+            std::convertible_to<FieldRef> From = FieldRef, class... More>
+  [[nodiscard]] PendingExchange start_copy(Exec const& exec, To const& to, From const& from,
+                                           More const&... more) const {
+    return this->start_fill(exec, to, from, more...);
+  }
+
+  template <detail::ExecutionSpace Exec>
+  void copy(Exec const& exec, std::span<FieldRef const> pairs) const {
+    this->fill(exec, pairs);
+  }
+
+  template <detail::ExecutionSpace Exec>
+  [[nodiscard]] PendingExchange start_copy(Exec const& exec,
+                                           std::span<FieldRef const> pairs) const {
+    return this->start_fill(exec, pairs);
+  }
+
+  /// A copy is Operation::fill. Plans anew each time, so keep the result. Not collective.
+  template <detail::ExecutionSpace Exec, class... Fields>
+  Packer packer(Exec const& exec, Operation operation, Fields const&... fields) const {
+    return packer_erased(detail::erase_type(exec), operation,
+                         detail::as_refs(detail::borrowed<Dim>(fields)...));
   }
 
  private:
+  friend class detail::Operations<Redistribution, Dim>;
   struct State;
 
-  template <class Exec, class To, class From>
-  PendingExchange begin(Exec const& exec, detail::Pace pace, To const& to, From const& from) const {
-    return start_erased(detail::erase_type(exec), pace,
-                        detail::as_refs(detail::borrowed<Dim>(to), detail::borrowed<Dim>(from)));
-  }
+  static std::shared_ptr<State> make_state(Communicator const& comm, Layout<Dim> const& to,
+                                           Layout<Dim> const& from,
+                                           RedistributionOptions<Dim> const& options);
 
-  PendingExchange start_erased(detail::ExecRef exec, detail::Pace pace,
-                               std::span<FieldRef const> given) const;
+  using Refs = std::span<FieldRef const>;
+  PendingExchange start_erased(detail::ExecRef exec, Operation operation, detail::Pace pace,
+                               Refs given) const;
+  ExchangeCost prepare_erased(detail::ExecRef exec, Operation operation, Refs given) const;
+  Packer packer_erased(detail::ExecRef exec, Operation operation, Refs given) const;
 
   std::shared_ptr<State> state_;
 };

@@ -28,4 +28,12 @@ Layout<Dim> tile(Box<Dim> const& domain, std::type_identity_t<PerAxis<int, Dim>>
 template <int Dim>
 Layout<Dim> split(Box<Dim> const& domain, int ranks, Boundaries<Dim> const& boundaries);
 
+struct SplitOptions {
+  std::vector<int> whole{};  ///< the axes along which every box spans the domain
+};
+
+template <int Dim>
+Layout<Dim> split(Box<Dim> const& domain, int ranks, Boundaries<Dim> const& boundaries,
+                  SplitOptions const& options);
+
 }  // namespace selvage

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <selvage/containers/box_views.hpp>
 #include <selvage/containers/centring.hpp>
 #include <selvage/containers/detail/curve.hpp>
 #include <selvage/containers/detail/element.hpp>
@@ -61,8 +62,11 @@ class Field {
     std::int64_t const elements = storage->place_boxes(subject);
     storage->data = Kokkos::View<T*, Kokkos::Device<Exec, MemorySpace>>(
         Kokkos::view_alloc(exec, label), elements);
-    storage->info = std::make_shared<detail::FieldInfo>(
+    auto const info = std::make_shared<detail::FieldInfo>(
         label, detail::space_info<MemorySpace>(), storage->shape(subject), elements * sizeof(T));
+    info->template keep_boxes<Dim>(storage->boxes);
+    storage->info = info;
+    storage->places = detail::upload_box_places<MemorySpace>(exec, *info);
     storage_ = detail::UntilFinalize(std::move(storage));
   }
 
@@ -98,6 +102,13 @@ class Field {
             box(slot).grow(options().ghosts), options().components};
   }
 
+  /// The same for every slot, for kernels to capture and index. Take it anew after a swap.
+  BoxViews<T, Dim, Order> boxes() const {
+    auto const* const places = storage().places.get();
+    return {reinterpret_cast<std::byte*>(storage().data.data()),
+            places != nullptr ? places->get() : nullptr, size()};
+  }
+
   /// The whole allocation. Fields of the same boxes, options and type are laid out alike.
   Kokkos::View<T*, MemorySpace> view() const { return storage().data; }
 
@@ -115,6 +126,7 @@ class Field {
     std::vector<std::int64_t> offsets{};
     Kokkos::View<T*, MemorySpace> data{};
     std::shared_ptr<detail::FieldInfo const> info{};
+    detail::UntilFinalize<std::shared_ptr<detail::BoxPlace const>> places{};
 
     Box<Dim> stored(std::size_t slot) const {
       return points_of(boxes[slot], options.centring).grow(options.ghosts);

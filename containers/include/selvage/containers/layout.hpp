@@ -60,6 +60,10 @@ class Layout {
   Layout(Box<Dim> const& domain, std::vector<Box<Dim>> boxes, std::vector<int> owners, int ranks,
          Boundaries<Dim> const& boundaries);
 
+  /// The same with each box's slot, where those are not to follow the ids.
+  Layout(Box<Dim> const& domain, std::vector<Box<Dim>> boxes, std::vector<int> owners, int ranks,
+         Boundaries<Dim> const& boundaries, std::vector<int> slots);
+
   // Moving copies, so that there is no empty state to check for.
   Layout(Layout const&) = default;
   Layout& operator=(Layout const&) = default;
@@ -88,6 +92,13 @@ class Layout {
   /// Replaces `ids` with those of the boxes that intersect `region`, in no particular order.
   /// Periodic images are not searched.
   void find_intersecting(Box<Dim> const& region, std::vector<int>& ids) const;
+
+  // These keep every box's id, owner and slot.
+
+  /// The domain and every box must begin and end on a multiple of the ratio.
+  [[nodiscard]] Layout coarsen(PerAxis<int, Dim> const& ratio) const;
+  [[nodiscard]] Layout refine(PerAxis<int, Dim> const& ratio) const;
+  [[nodiscard]] Layout shift(Point<Dim> const& offset) const;
 
   /// The memory that it takes on each rank.
   std::size_t bytes() const;
@@ -121,10 +132,16 @@ class Layout {
   [[noreturn]] void refuse_id(int id) const;
   void refuse_overlaps() const;
 
+  template <class Change>
+  Layout with_each_box(Change const& change) const;
+
   std::shared_ptr<Data const> data_;
 };
 
 namespace detail {
+
+/// Throws unless there are `boxes` costs, which are finite and not negative.
+double checked_total(char const* call, std::span<double const> costs, std::size_t boxes);
 
 /// The checks that every maker of a layout applies before it does arithmetic on its arguments.
 template <int Dim>

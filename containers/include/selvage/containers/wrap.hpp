@@ -30,12 +30,12 @@ FieldRef wrap(Exec const& /*exec*/, Layout<Dim> const& layout, int rank, View co
   auto const subject = [&](std::size_t) {
     return detail::naming_view("selvage::wrap", view.label());
   };
-  return detail::FieldAccess::make(
-      view.data(),
-      std::make_shared<detail::FieldInfo>(
-          view.label(), detail::space_info<typename View::memory_space>(),
-          detail::shape_of<Dim>({info, {&info, 1}, false, subject}, layout.boxes_of(rank), options),
-          info.bytes()));
+  auto const boxes = layout.boxes_of(rank);
+  auto const described = std::make_shared<detail::FieldInfo>(
+      view.label(), detail::space_info<typename View::memory_space>(),
+      detail::shape_of<Dim>({info, {&info, 1}, false, subject}, boxes, options), info.bytes());
+  described->template keep_boxes<Dim>(boxes);
+  return detail::FieldAccess::make(view.data(), described);
 }
 
 /// Describes one View for each box of `rank`, by slot. Their addresses are uploaded on `exec`, so
@@ -62,16 +62,19 @@ FieldRef wrap(Exec const& exec, Layout<Dim> const& layout, int rank, Views const
     return detail::naming_view("selvage::wrap", label(slot)) + " in slot " + std::to_string(slot);
   };
 
+  auto const boxes = layout.boxes_of(rank);
   auto const info = std::make_shared<detail::FieldInfo>(
       label(0), detail::space_info<MemorySpace>(),
-      detail::shape_of<Dim>({detail::describe_type<View>(), infos, true, subject},
-                            layout.boxes_of(rank), options),
+      detail::shape_of<Dim>({detail::describe_type<View>(), infos, true, subject}, boxes, options),
       0);
+  info->template keep_boxes<Dim>(boxes);
+  info->view_offsets.reserve(infos.size());
   for (std::size_t slot = 0; slot < infos.size(); ++slot) {
     auto const begin = reinterpret_cast<std::intptr_t>(addresses[slot]);
     detail::ByteRange const range{begin, begin + infos[slot].bytes()};
     info->address_bits |= static_cast<std::uintptr_t>(begin);
     if (slot == 0) info->first_view = info->all_views = range;
+    info->view_offsets.push_back(begin - info->first_view.begin);
     info->all_views = {std::min(info->all_views.begin, range.begin),
                        std::max(info->all_views.end, range.end)};
   }

@@ -12,6 +12,23 @@
 
 namespace selvage {
 
+namespace detail {
+
+/// No store to a field of numbers can change a value of this type, so a compiler may read it once
+/// for a whole loop.
+enum class Distance : std::int64_t {};
+
+/// All of a BoxView but its address, as a table holds it.
+struct BoxIndexing {
+  Distance origin;
+  Distance strides[4];
+  Distance component_stride;
+  Box<4> box;
+  int components;
+};
+
+}  // namespace detail
+
 /// Borrowed cells of a box, indexed by their coordinates and then an optional component.
 ///
 /// `Order` says which axis has unit stride: the first (LayoutLeft), the last (LayoutRight) or
@@ -62,6 +79,21 @@ class BoxView {
     }
     locate_origin();
   }
+
+  /// @cond
+  template <std::same_as<detail::BoxIndexing> Indexing>
+  KOKKOS_FORCEINLINE_FUNCTION BoxView(T* data, Indexing const& indexing)
+      : data_(data),
+        origin_(static_cast<std::int64_t>(indexing.origin)),
+        component_stride_(static_cast<std::int64_t>(indexing.component_stride)),
+        components_(indexing.components) {
+    for (int d = 0; d < Dim; ++d) {
+      strides_[d] = static_cast<std::int64_t>(indexing.strides[d]);
+      box_.lo[d] = indexing.box.lo[d];
+      box_.hi[d] = indexing.box.hi[d];
+    }
+  }
+  /// @endcond
 
   /// A read-only view of a writable one.
   template <class U>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <selvage/core/detail/either_order.hpp>
 #include <selvage/core/detail/spaces.hpp>
 #include <selvage/core/for_each_cell.hpp>
 #include <selvage/core/tag_list.hpp>
@@ -58,7 +59,8 @@ void launch_chunks(std::string_view label, Exec const& exec, List const& tags,
 template <detail::ExecutionSpace Exec, detail::Launchable Tags, class Function>
 void for_each_chunk(std::string_view label, Exec const& exec, Tags const& tags,
                     Function const& function) {
-  detail::launch_chunks(label, exec, detail::as_tag_list(exec, tags), 1, function);
+  detail::with_tag_list(
+      exec, tags, [&](auto const& list) { detail::launch_chunks(label, exec, list, 1, function); });
 }
 
 }  // namespace selvage

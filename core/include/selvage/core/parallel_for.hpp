@@ -73,15 +73,18 @@ void launch_cells(std::string_view label, Exec const& exec, List const& tags, Co
 template <detail::ExecutionSpace Exec, detail::Launchable Tags, class Function>
 void parallel_for(std::string_view label, Exec const& exec, Tags const& tags,
                   Function const& function) {
-  detail::launch_cells(label, exec, detail::as_tag_list(exec, tags), detail::NoComponents{},
-                       function);
+  detail::with_tag_list(exec, tags, [&](auto const& list) {
+    detail::launch_cells(label, exec, list, detail::NoComponents{}, function);
+  });
 }
 
 /// Calls `function(i, j, …, c, tag)` for every cell and each of `components` components.
 template <detail::ExecutionSpace Exec, detail::Launchable Tags, class Function>
 void parallel_for(std::string_view label, Exec const& exec, Tags const& tags, int components,
                   Function const& function) {
-  detail::launch_cells(label, exec, detail::as_tag_list(exec, tags), components, function);
+  detail::with_tag_list(exec, tags, [&](auto const& list) {
+    detail::launch_cells(label, exec, list, components, function);
+  });
 }
 
 }  // namespace selvage

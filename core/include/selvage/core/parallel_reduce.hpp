@@ -152,15 +152,13 @@ struct ReduceKernel {
   }
 };
 
-template <class Exec, class List, class Components, class Function, class Reducer>
-void reduce_cells(std::string_view label, Exec const& exec, List const& tags, Components components,
-                  Function const& function, Reducer const& reducer) {
-  using Body = ReduceCellsOfTag<List, Components, Function, Reducer>;
-  Body const body{components, function, reducer};
+/// `body.reduce(result, walk)` calls `walk(partial)`, which calls `body(region, tag, lane,
+/// partial)`.
+template <class Exec, class List, class Body, class Reducer>
+void reduce_chunks(std::string_view label, Exec const& exec, List const& tags,
+                   [[maybe_unused]] double effort, Body const& body, Reducer const& reducer) {
   auto const& tables = tables_of(tags);
   auto const& table = tables.table;
-  [[maybe_unused]] double const effort = effort_of(label, components);
-
   if constexpr (is_blocking<Exec> && List::mapping == Mapping::rows) {
     if (table.cost * effort < tiny_cost) {
       typename Body::Value result;
@@ -179,6 +177,14 @@ void reduce_cells(std::string_view label, Exec const& exec, List const& tags, Co
                           reducer);
 }
 
+template <class Exec, class List, class Components, class Function, class Reducer>
+void reduce_cells(std::string_view label, Exec const& exec, List const& tags, Components components,
+                  Function const& function, Reducer const& reducer) {
+  using Body = ReduceCellsOfTag<List, Components, Function, Reducer>;
+  reduce_chunks(label, exec, tags, effort_of(label, components),
+                Body{components, function, reducer}, reducer);
+}
+
 }  // namespace detail
 
 /// Calls `function(i, j, …, tag, partial)` for every cell of every tag, in one launch on `exec`.
@@ -188,16 +194,20 @@ void reduce_cells(std::string_view label, Exec const& exec, List const& tags, Co
 template <detail::ExecutionSpace Exec, detail::Launchable Tags, class Function, class Result>
 void parallel_reduce(std::string_view label, Exec const& exec, Tags const& tags,
                      Function const& function, Result&& result) {
-  detail::reduce_cells(label, exec, detail::as_tag_list(exec, tags), detail::NoComponents{},
-                       function, detail::as_reducer(std::forward<Result>(result)));
+  detail::with_tag_list(exec, tags, [&](auto const& list) {
+    detail::reduce_cells(label, exec, list, detail::NoComponents{}, function,
+                         detail::as_reducer(std::forward<Result>(result)));
+  });
 }
 
 /// Calls `function(i, j, …, c, tag, partial)` for every cell and each of `components` components.
 template <detail::ExecutionSpace Exec, detail::Launchable Tags, class Function, class Result>
 void parallel_reduce(std::string_view label, Exec const& exec, Tags const& tags, int components,
                      Function const& function, Result&& result) {
-  detail::reduce_cells(label, exec, detail::as_tag_list(exec, tags), components, function,
-                       detail::as_reducer(std::forward<Result>(result)));
+  detail::with_tag_list(exec, tags, [&](auto const& list) {
+    detail::reduce_cells(label, exec, list, components, function,
+                         detail::as_reducer(std::forward<Result>(result)));
+  });
 }
 
 }  // namespace selvage

@@ -28,11 +28,7 @@ auto dot(Exec const& exec, Communicator const& comm, X const& x, Y const& y) {
   bool const alike = left.size() == right.size();
   Result sum =
       alike ? KokkosBlas::dot(exec, left, right) : Result(std::numeric_limits<double>::quiet_NaN());
-  if constexpr (std::is_arithmetic_v<Result>) {
-    sum = comm.sum(sum);
-  } else {
-    sum = Result{comm.sum(sum.real()), comm.sum(sum.imag())};
-  }
+  sum = comm.sum(sum);
   if (!alike)
     detail::fail("selvage::dot: on rank ", comm.rank(), ", x has ", left.size(),
                  " entries and y has ", right.size());

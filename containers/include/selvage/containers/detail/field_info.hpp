@@ -44,6 +44,8 @@ struct ByteRange {
   std::intptr_t end = 0;
 };
 
+struct BoxPlace;
+
 /// What all references to a field share.
 struct FieldInfo {
   FieldInfo(std::string name, SpaceInfo const& where, FieldShape how, std::int64_t bytes)
@@ -65,6 +67,17 @@ struct FieldInfo {
   UntilFinalize<std::shared_ptr<std::byte* const>> addresses{};
   std::uintptr_t address_bits = 0;  ///< those that any of them has, which tell their alignment
   mutable HaloFreshness freshness{};
+
+  // What BoxViews need. Only a Field and the result of `wrap` have it.
+  template <int Dim>
+  void keep_boxes(std::span<Box<Dim> const> own);
+
+  int dimension = 0;
+  std::vector<Box<max_dimension>> boxes{};
+  std::vector<std::int64_t> view_offsets{};  ///< from the first View, if there is one per box
+  std::array<bool, max_dimension> has_unit_stride{};
+  /// For the host, and for a device.
+  mutable std::array<UntilFinalize<std::shared_ptr<BoxPlace const>>, 2> box_places{};
 };
 
 }  // namespace selvage::detail

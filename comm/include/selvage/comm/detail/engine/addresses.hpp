@@ -27,8 +27,8 @@ struct Addresses {
   MessageAddresses messages;
   int const* indices;
   /// A field's data or, if its bit of `tables` is set, the table of its boxes' addresses.
-  void const* fields[fields_per_launch];
-  std::uint32_t tables;
+  void const* fields[scratch_field + 1];
+  std::uint64_t tables;
 
   KOKKOS_FORCEINLINE_FUNCTION std::byte* of(unsigned field, int slot) const {
     if (slot < 0) {

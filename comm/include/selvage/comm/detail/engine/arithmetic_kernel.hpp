@@ -39,7 +39,8 @@ struct ArithmeticKernel {
     constexpr int most = MayBeListed ? batch_of_scalars(sizeof(T)) : long_batch;
     BlockCopy const& first = tag.block;
     auto const to = BatchEnd<MayBeListed>::to(addresses, first, batch);
-    bool const overwrites = first.action.op == Op::assign || first.action.op == Op::set_to_constant;
+    bool const overwrites = first.action.op == Op::assign || first.action.op == Op::affine ||
+                            first.action.op == Op::set_to_constant;
     T values[most]{};
     for (int m = 0; m < most; ++m)
       if (batch.has(m) && !overwrites) values[m] = *reinterpret_cast<T const*>(to[m]);
@@ -61,6 +62,9 @@ struct ArithmeticKernel {
       for (int m = 0; m < Most; ++m) apply_op(Op::add, values[m], terms[m], nullptr);
     } else if (action.constant == 0) {
       for (int m = 0; m < Most; ++m) apply_op(action.op, values[m], terms[m], nullptr);
+    } else if (action.op == Op::affine) {
+      for (int m = 0; m < Most; ++m)
+        apply_affine(values[m], terms[m], constants.of(action), constants.of(action, 1));
     } else {
       Constant const constant = constants.of(action);
       for (int m = 0; m < Most; ++m) apply_op(action.op, values[m], terms[m], &constant);

@@ -11,12 +11,24 @@ namespace selvage::detail {
 /// How many fields' addresses one launch carries, which keeps its closure small.
 inline constexpr int fields_per_launch = 32;
 
+/// Stands for the engine's scratch memory where a field's place in a launch is expected.
+inline constexpr int scratch_field = fields_per_launch;
+
 /// Stands for a message where a box's slot is expected, and turns that back into its number.
 KOKKOS_FUNCTION constexpr int message_slot(int message) { return -1 - message; }
 
 /// `copy` moves bytes. The others work on scalars, and all but the last two first multiply the
-/// source by the block's constant, if it has one.
-enum class Op : std::uint8_t { copy, assign, add, min, max, set_to_constant, divide_by_constant };
+/// source by the block's constant, if it has one. `affine` assigns that plus the next constant.
+enum class Op : std::uint8_t {
+  copy,
+  assign,
+  add,
+  min,
+  max,
+  affine,
+  set_to_constant,
+  divide_by_constant
+};
 
 /// The scalar type of a block's destination, and of its source where that differs.
 enum class Scalars : std::uint8_t {

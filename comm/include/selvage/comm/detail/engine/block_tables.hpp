@@ -1,6 +1,7 @@
 #pragma once
 
 #include <selvage/comm/detail/engine/block_copy.hpp>
+#include <selvage/comm/detail/engine/edge_blocks.hpp>
 
 #include <cstddef>
 #include <vector>
@@ -10,15 +11,27 @@ namespace selvage::detail {
 /// One stage's blocks: a list for each launch, and so for every `fields_per_launch` fields.
 using Launches = std::vector<std::vector<BlockCopy>>;
 
-/// All that an engine runs, stage by stage.
+struct EdgeTables {
+  std::vector<std::vector<WallPatch>> patches{};  ///< by field
+  std::vector<std::vector<ShearBlock>> shears{};  ///< by launch
+  std::vector<RingSegment> segments{};
+  std::vector<std::vector<SlideBlock>> slides{};  ///< by launch
+};
+
+/// All that an engine runs, stage by stage. Patches come before all others, shears between the
+/// unpack and the walls, and slides last.
 struct BlockTables {
-  std::vector<Launches> sweeps{};  ///< copies within a box, one after another, that all others read
+  std::vector<Launches> sweeps{};  ///< work within a box, one after another, that all others read
   Launches pack{};
-  Launches local{};  ///< these may read the outbox
+  Launches local{};
   Launches unpack{};
+  Launches walls{};
+  EdgeTables edges{};
+
   std::vector<int> indices{};
   std::size_t outbox_bytes = 0;
   std::size_t inbox_bytes = 0;
+  std::size_t scratch_bytes = 0;  ///< which any stage may write, and any later one read
 };
 
 }  // namespace selvage::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <selvage/comm/detail/engine/constant_store.hpp>
+#include <selvage/comm/detail/engine/edge_launches.hpp>
 #include <selvage/comm/detail/engine/launch_list.hpp>
 #include <selvage/comm/detail/engine/message_buffer.hpp>
 #include <selvage/comm/detail/engine/pack_engine.hpp>
@@ -21,8 +22,11 @@ class KokkosPackEngine final : public PackEngine {
     LaunchList<Exec> pack;
     LaunchList<Exec> local;
     LaunchList<Exec> unpack;
+    LaunchList<Exec> walls;
+    EdgeLaunches<Exec> edges;
     std::size_t outbox_bytes;
     std::size_t inbox_bytes;
+    std::size_t scratch_bytes;
     std::size_t index_bytes;
   };
 
@@ -40,10 +44,16 @@ class KokkosPackEngine final : public PackEngine {
     for (Launches& sweep : blocks.sweeps)
       sweeps.push_back(stage("selvage::Exchange::sweep", sweep));
     return std::make_unique<KokkosPackEngine>(
-        exec, Tables{std::move(sweeps), stage("selvage::Exchange::pack", blocks.pack),
+        exec, Tables{std::move(sweeps),
+                     stage("selvage::Exchange::pack", blocks.pack),
                      stage("selvage::Exchange::copy", blocks.local),
-                     stage("selvage::Exchange::unpack", blocks.unpack), blocks.outbox_bytes,
-                     blocks.inbox_bytes, index_bytes});
+                     stage("selvage::Exchange::unpack", blocks.unpack),
+                     stage("selvage::Exchange::walls", blocks.walls),
+                     {exec, std::move(blocks.edges)},
+                     blocks.outbox_bytes,
+                     blocks.inbox_bytes,
+                     blocks.scratch_bytes,
+                     index_bytes});
   }
 
   static std::optional<StreamRef> stream_of([[maybe_unused]] void const* exec) {
@@ -54,45 +64,48 @@ class KokkosPackEngine final : public PackEngine {
     }
   }
 
-  KokkosPackEngine(Exec const& exec, Tables tables) : exec_(exec), tables_(std::move(tables)) {}
+  KokkosPackEngine(Exec const& exec, Tables tables) : exec_(exec), tables_(std::move(tables)) {
+    if (tables_.scratch_bytes > 0)
+      scratch_ = {exec, device_arena(exec), "selvage::Exchange::scratch", tables_.scratch_bytes};
+  }
 
   std::unique_ptr<PackEngine> twin(void const* exec) const override {
     return std::make_unique<KokkosPackEngine>(instance(exec), tables_);
   }
 
-  void allocate_buffers(bool direct, std::size_t sent_bytes, std::size_t guard_bytes) override {
+  void allocate_buffers(bool direct, std::size_t guard_bytes) override {
     direct_ = direct;
-    sent_bytes_ = sent_bytes;
     allocate_outbox();
-    inbox_ = {
-        exec_,      "selvage::Exchange::inbox", direct, tables_.inbox_bytes, tables_.inbox_bytes,
-        guard_bytes};
+    inbox_ = {exec_, "selvage::Exchange::inbox", direct, tables_.inbox_bytes, guard_bytes};
   }
 
   void set_constants(std::span<Constant const> constants) override { store_.set(constants); }
 
-  void begin(void const* exec) override {
+  void begin(void const* exec, ExchangeArguments const& arguments) override {
     if (!(instance(exec) == exec_)) {
       // The last unpack may still be reading the inbox there.
-      if (!is_blocking<Exec> && outbox_.bytes() + inbox_.bytes() > 0)
+      if (!is_blocking<Exec> && outbox_.bytes() + inbox_.bytes() + tables_.scratch_bytes > 0)
         exec_.fence("selvage::Exchange::buffers");
       exec_ = instance(exec);
     }
     if (outbox_.bytes() < tables_.outbox_bytes) allocate_outbox();
     constants_ = &store_.for_kernels(exec_);
+
+    if (arguments.shear != nullptr) remapper_ = arguments.shear->remapper;
+    slide_cells_ = std::abs(arguments.slide.cells);
+    tables_.edges.tabulate(exec_, arguments.roles, scratch_.use(exec_, true));
   }
 
   void pack(Fields fields, MessagePlace const* places) override {
-    for (auto const& sweep : tables_.sweeps) sweep.run(exec_, fields, {}, *constants_);
-    tables_.pack.run(exec_, fields, {outbox_.for_kernel(exec_), places}, *constants_);
+    run_pack(exec_, fields, {outbox_.for_kernel(exec_), places}, *constants_);
   }
 
-  void copy_local(Fields fields, MessagePlace const* outgoing) override {
-    tables_.local.run(exec_, fields, {outbox_.for_kernel(exec_), outgoing}, *constants_);
+  void copy_local(Fields fields) override {
+    tables_.local.run(exec_, operands(exec_, fields), *constants_);
   }
 
   void unpack(Fields fields, MessagePlace const* places) override {
-    tables_.unpack.run(exec_, fields, {inbox_.for_kernel(exec_), places}, *constants_);
+    run_unpack(exec_, fields, {inbox_.for_kernel(exec_), places}, *constants_);
   }
 
   std::optional<StreamRef> stream() const override { return stream_of(&exec_); }
@@ -111,12 +124,12 @@ class KokkosPackEngine final : public PackEngine {
 
   void pack_into(void const* erased, Fields fields, std::byte* buffer, Location where) override {
     Exec const& exec = instance(erased);
-    Constants const none{};  // they are applied on arrival
+    Constants const& constants = store_.for_kernels(exec);
     if (where == Location::device || can_reach<Exec, Kokkos::HostSpace>)
-      return tables_.pack.run(exec, fields, {buffer}, none);
+      return run_pack(exec, fields, {buffer}, constants);
     Allocation const packed(exec, device_arena(exec), "selvage::Packer::outbox",
                             tables_.outbox_bytes);
-    tables_.pack.run(exec, fields, {packed.data()}, none);
+    run_pack(exec, fields, {packed.data()}, constants);
     copy_to_host_async(exec, buffer, packed.data(), tables_.outbox_bytes);
   }
 
@@ -124,13 +137,13 @@ class KokkosPackEngine final : public PackEngine {
                    Location where) override {
     Exec const& exec = instance(erased);
     Constants const& constants = store_.for_kernels(exec);
-    tables_.local.run(exec, fields, {}, constants);
+    tables_.local.run(exec, operands(exec, fields), constants);
     if (where == Location::device || can_reach<Exec, Kokkos::HostSpace>)
-      return tables_.unpack.run(exec, fields, {const_cast<std::byte*>(buffer)}, constants);
+      return run_unpack(exec, fields, {const_cast<std::byte*>(buffer)}, constants);
     Allocation const packed(exec, device_arena(exec), "selvage::Packer::inbox",
                             tables_.inbox_bytes);
     copy_to_device_async(exec, packed.data(), buffer, tables_.inbox_bytes);
-    tables_.unpack.run(exec, fields, {packed.data()}, constants);
+    run_unpack(exec, fields, {packed.data()}, constants);
   }
 
   std::byte* outbox() const override { return outbox_.for_mpi(); }
@@ -144,26 +157,53 @@ class KokkosPackEngine final : public PackEngine {
   }
 
   std::size_t bytes() const override {
-    std::size_t total = outbox_.bytes() + inbox_.bytes() + tables_.index_bytes;
+    std::size_t total = outbox_.bytes() + inbox_.bytes() + tables_.scratch_bytes +
+                        tables_.index_bytes + tables_.edges.bytes();
     for (auto const& sweep : tables_.sweeps) total += sweep.bytes();
-    return total + tables_.pack.bytes() + tables_.local.bytes() + tables_.unpack.bytes();
+    return total + tables_.pack.bytes() + tables_.local.bytes() + tables_.unpack.bytes() +
+           tables_.walls.bytes();
   }
 
  private:
   static Exec const& instance(void const* exec) { return *static_cast<Exec const*>(exec); }
 
   void allocate_outbox() {
-    outbox_ = {exec_, "selvage::Exchange::outbox", direct_, tables_.outbox_bytes, sent_bytes_};
+    outbox_ = {exec_, "selvage::Exchange::outbox", direct_, tables_.outbox_bytes};
+  }
+
+  Operands operands(Exec const& exec, Fields fields, MessageAddresses messages = {}) const {
+    return {fields, messages, nullptr, scratch_.use(exec, true)};
+  }
+
+  void run_pack(Exec const& exec, Fields fields, MessageAddresses outbox,
+                Constants const& constants) const {
+    Operands const all = operands(exec, fields, outbox);
+    for (auto const& sweep : tables_.sweeps) sweep.run(exec, all, constants);
+    tables_.pack.run(exec, all, constants);
+  }
+
+  void run_unpack(Exec const& exec, Fields fields, MessageAddresses inbox,
+                  Constants const& constants) const {
+    Operands const all = operands(exec, fields, inbox);
+    tables_.unpack.run(exec, all, constants);
+    tables_.edges.shear(exec, all, constants, remapper_);
+    tables_.walls.run(exec, all, constants);
+    tables_.edges.slide(exec, all, slide_cells_);
   }
 
   Exec exec_;
   Tables tables_;
   ConstantStore store_;
-  Constants const* constants_ = nullptr;  // of this exchange
+
+  // Of this exchange.
+  Constants const* constants_ = nullptr;
+  Remapper remapper_{};
+  int slide_cells_ = 0;
+
   bool direct_ = false;
-  std::size_t sent_bytes_ = 0;
   MessageBuffer outbox_;
   MessageBuffer inbox_;
+  Allocation scratch_;
 };
 
 template <class Exec>

@@ -14,7 +14,7 @@
 
 namespace selvage::detail {
 
-/// The pack, the local copies or the unpack of a program, uploaded. Copies share the tables.
+/// One stage of a program, uploaded. Copies share the tables.
 template <class Exec>
 class LaunchList {
  public:
@@ -24,13 +24,10 @@ class LaunchList {
     for (auto& blocks : launches) bytes_ += launches_.emplace_back(exec, std::move(blocks)).bytes();
   }
 
-  void run(Exec const& exec, std::span<FieldRef const> fields, MessageAddresses messages,
-           Constants const& constants) const {
-    for (Launch const& launch : launches_) {
-      auto const own = fields.first(std::min<std::size_t>(fields.size(), fields_per_launch));
-      launch.run(label_, exec, {own, messages, indices_.get()}, constants);
-      fields = fields.subspan(own.size());
-    }
+  void run(Exec const& exec, Operands operands, Constants const& constants) const {
+    operands.indices = indices_.get();
+    for (std::size_t launch = 0; launch < launches_.size(); ++launch)
+      launches_[launch].run(label_, exec, operands.for_launch(launch), constants);
   }
 
   std::size_t bytes() const { return bytes_; }

@@ -15,10 +15,10 @@ class MessageBuffer {
  public:
   MessageBuffer() = default;
 
-  /// Kernels see `bytes`. MPI sees the first `travelling` of them, and `guard` bytes more.
+  /// Kernels see `bytes`, and MPI sees `guard` bytes more.
   template <class Exec>
   MessageBuffer(Exec const& exec, char const* label, bool direct, std::size_t bytes,
-                std::size_t travelling, std::size_t guard = 0)
+                std::size_t guard = 0)
       : bytes_(bytes + (is_blocking<Exec> ? 0 : guard)) {
     // Where the host shares the device's memory, pinned memory is as near to both, and any MPI can
     // read it.
@@ -27,8 +27,8 @@ class MessageBuffer {
       for_kernels_ = {exec, mpi_arena(exec, reach), label, bytes + guard};
     } else {
       for_kernels_ = {exec, device_arena(exec), label, bytes};
-      pinned_copy_ = {exec, pinned_arena(exec), label, travelling + guard};
-      bytes_ += travelling;
+      pinned_copy_ = {exec, pinned_arena(exec), label, bytes + guard};
+      bytes_ += bytes;
     }
   }
 

@@ -3,16 +3,25 @@
 #include <selvage/comm/detail/engine/addresses.hpp>
 #include <selvage/containers/field_ref.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 
 namespace selvage::detail {
 
-/// What one launch works on, as the host knows it.
+/// What a stage or one launch of it works on, as the host knows it.
 struct Operands {
-  std::span<FieldRef const> fields;  ///< up to `fields_per_launch`
+  std::span<FieldRef const> fields;
   MessageAddresses messages{};
   int const* indices = nullptr;
+  std::byte* scratch = nullptr;
+
+  /// With only the fields of one of a stage's launches. The other calls need that.
+  Operands for_launch(std::size_t launch) const {
+    auto const rest = fields.subspan(launch * fields_per_launch);
+    return {rest.first(std::min<std::size_t>(rest.size(), fields_per_launch)), messages, indices,
+            scratch};
+  }
 
   /// The rest of the table is left as it is, since clearing it would take as long as a small
   /// exchange's copies.

@@ -4,6 +4,7 @@
 #include <selvage/comm/detail/engine/block_tables.hpp>
 #include <selvage/comm/detail/engine/scalar_ops.hpp>
 #include <selvage/comm/detail/words/parcel_buffers.hpp>
+#include <selvage/comm/detail/words/roles.hpp>
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/core/detail/stream_ref.hpp>
 #include <selvage/core/device_info.hpp>
@@ -30,16 +31,17 @@ class PackEngine : public ParcelBuffers {
   /// An engine with the same tables, and as yet no buffers or constants.
   virtual std::unique_ptr<PackEngine> twin(void const* exec) const = 0;
 
-  /// `direct` buffers stay on the device, for an MPI that reads its memory. MPI sees the outbox's
-  /// first `sent_bytes`, and may write `guard_bytes` past the inbox's end.
-  virtual void allocate_buffers(bool direct, std::size_t sent_bytes, std::size_t guard_bytes) = 0;
+  /// `direct` buffers stay on the device, for an MPI that reads its memory. MPI may write
+  /// `guard_bytes` past the inbox's end.
+  virtual void allocate_buffers(bool direct, std::size_t guard_bytes) = 0;
+
   virtual void set_constants(std::span<Constant const> constants) = 0;
 
   /// Begins an exchange on `exec`, where the next three calls then run. Only an engine on a host
   /// takes `places`.
-  virtual void begin(void const* exec) = 0;
+  virtual void begin(void const* exec, ExchangeArguments const& arguments) = 0;
   virtual void pack(Fields fields, MessagePlace const* places) = 0;
-  virtual void copy_local(Fields fields, MessagePlace const* outgoing) = 0;
+  virtual void copy_local(Fields fields) = 0;
   virtual void unpack(Fields fields, MessagePlace const* places) = 0;
   /// That of this exchange, unless its work has ended when a call returns.
   virtual std::optional<StreamRef> stream() const = 0;

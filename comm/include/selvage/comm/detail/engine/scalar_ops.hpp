@@ -27,8 +27,8 @@ struct Constants {
   Constant const* table;  ///< null unless there are more
 
   /// By value, since a GPU copies all of a launch's arguments for a thread that points into them.
-  KOKKOS_FORCEINLINE_FUNCTION Constant of(Action action) const {
-    int const index = action.constant - 1;
+  KOKKOS_FORCEINLINE_FUNCTION Constant of(Action action, int later = 0) const {
+    int const index = action.constant - 1 + later;
     if (table != nullptr) return {table[index].re, table[index].im};
     return {in_launch[index].re, in_launch[index].im};
   }
@@ -73,6 +73,15 @@ KOKKOS_FORCEINLINE_FUNCTION void apply_op(Op op, Complex<Real>& to, Complex<Real
     apply_op<Real>(op, to.re, from.re * re - from.im * im, nullptr);
     apply_op<Real>(op, to.im, from.re * im + from.im * re, nullptr);
   }
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void apply_affine(T& to, T from, Constant const& slope,
+                                              Constant const& offset) {
+  T term{};
+  apply_op(Op::set_to_constant, term, term, &offset);
+  apply_op(Op::assign, to, from, &slope);
+  apply_op(Op::add, to, term, nullptr);
 }
 
 template <class To, class From = To>

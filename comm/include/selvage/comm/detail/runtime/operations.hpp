@@ -2,6 +2,7 @@
 
 #include <selvage/comm/detail/engine/kokkos_pack_engine.hpp>
 #include <selvage/comm/detail/runtime/field_list.hpp>
+#include <selvage/comm/detail/runtime/role_list.hpp>
 #include <selvage/comm/exchange_cost.hpp>
 #include <selvage/comm/operation.hpp>
 #include <selvage/comm/pending_exchange.hpp>
@@ -67,7 +68,11 @@ class Operations {
   /// data. Not collective.
   template <ExecutionSpace Exec, class... Fields>
   ExchangeCost prepare(Exec const& exec, Operation operation, Fields const&... fields) const {
-    return self().prepare_erased(erase_type(exec), operation, as_refs(borrowed<Axes>(fields)...));
+    return pass_on<Exec>(
+        [&](auto const& given) {
+          return self().prepare_erased(erase_type(exec), operation, given);
+        },
+        fields...);
   }
 
  private:
@@ -79,8 +84,23 @@ class Operations {
   template <class Exec, class... Fields>
   PendingExchange begin(Exec const& exec, Operation operation, Pace pace,
                         Fields const&... fields) const {
-    return self().start_erased(erase_type(exec), operation, pace,
-                               as_refs(borrowed<Axes>(fields)...));
+    return pass_on<Exec>(
+        [&](auto const& given) {
+          return self().start_erased(erase_type(exec), operation, pace, given);
+        },
+        fields...);
+  }
+
+  /// Calls `use` with the fields' types erased, while what that borrows still lasts.
+  template <class Exec, class Use, class... Fields>
+  auto pass_on(Use const& use, Fields const&... fields) const {
+    if constexpr ((HasRole<Fields> || ...)) {
+      static_assert(
+          requires { self().role_list(); }, "only a Halo takes walls, vectors and shears");
+      return use(self().role_list().template list<Exec, Axes>(fields...));
+    } else {
+      return use(std::span<FieldRef const>(as_refs(borrowed<Axes>(fields)...)));
+    }
   }
 };
 
