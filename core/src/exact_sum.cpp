@@ -38,6 +38,7 @@ double rounder_for(int unit) {
 struct Slices {
   std::uint64_t upper = 0;
   std::uint64_t lower = 0;
+  std::uint64_t too_large = 0;  ///< has a bit above the fraction's if a term was
   std::uint64_t left_over = 0;  ///< has a bit besides the sign if a term did not fit
 };
 
@@ -49,11 +50,12 @@ Slices sum_slices(double const* terms, int count, double upper, double lower, Ke
     double const coarse = terms[i] + upper;
     double const remainder = terms[i] - (coarse - upper);
     double const fine = remainder + lower;
-    double const rest = remainder - (fine - lower);
+    double const taken = fine - lower;
     sums.upper += std::bit_cast<std::uint64_t>(coarse);
     sums.lower += std::bit_cast<std::uint64_t>(fine);
-    sums.left_over |= std::bit_cast<std::uint64_t>(rest);
-    keep(i, rest);
+    sums.too_large |= std::bit_cast<std::uint64_t>(coarse) ^ std::bit_cast<std::uint64_t>(upper);
+    sums.left_over |= std::bit_cast<std::uint64_t>(remainder) ^ std::bit_cast<std::uint64_t>(taken);
+    keep(i, remainder - taken);
   }
   sums.upper -= count * std::bit_cast<std::uint64_t>(upper);
   sums.lower -= count * std::bit_cast<std::uint64_t>(lower);
@@ -96,11 +98,11 @@ ExactSum& ExactSum::operator+=(ExactSum const& other) {
 }
 
 // Cuts each term into slices of 50 bits, from the top of the largest downwards, with operations
-// that vectorise. Two slices hold all of most runs.
+// that vectorise. Two slices hold all of most runs, and most runs have the same top as the last.
 void ExactSum::add_run(double const* terms, int count) {
   std::array<double, longest_run> rests;  // NOLINT(*-member-init): clearing it would cost a pass
-  for (int round = 0; round < 3; ++round) {
-    int const top = exponent_above(terms, count);
+  for (int round = is_top_known_ ? 0 : 1; round < 4; ++round) {
+    int const top = round == 0 ? top_ : exponent_above(terms, count);
     if (top > 1020) break;  // a rounder would overflow, or a term is not finite
     int const upper_unit = std::max(top - slice_bits, lowest_exponent);
     int const lower_unit = std::max(upper_unit - slice_bits, lowest_exponent);
@@ -108,9 +110,13 @@ void ExactSum::add_run(double const* terms, int count) {
     double const lower = rounder_for(lower_unit);
 
     Slices const sums = sum_slices(terms, count, upper, lower, [](int, double) {});
+    bool const is_all = sums.too_large >> fraction_bits == 0 && sums.left_over << 1U == 0;
+    is_top_known_ = is_all && round < 2;
+    top_ = top;
+    if (round == 0 && !is_all) continue;
     add_scaled(static_cast<std::int64_t>(sums.upper), upper_unit);
     add_scaled(static_cast<std::int64_t>(sums.lower), lower_unit);
-    if (sums.left_over << 1U == 0) return;
+    if (is_all) return;
 
     sum_slices(terms, count, upper, lower, [&](int i, double rest) { rests[i] = rest; });
     terms = rests.data();

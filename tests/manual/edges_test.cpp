@@ -51,7 +51,8 @@ inline void halve_outwards(DefaultExec const& exec, Halo<2> const& halo, Plane c
         int const axis = tag.face().axis;
         selvage::Point<2> last{i, j};
         last[axis] = tag.beyond[axis] < 0 ? tag.own.lo[axis] : tag.own.hi[axis] - 1;
-        boxes[tag.slot](i, j) = boxes[tag.slot](last) / 2;
+        auto const box = boxes[tag.slot];
+        box(i, j) = box(last) / 2;
       },
       u);
 }

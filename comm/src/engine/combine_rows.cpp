@@ -90,6 +90,9 @@ KOKKOS_FUNCTION void apply_to_rows(Addresses const& addresses, BlockCopy const b
 void combine_rows(Addresses const& addresses, BlockCopy const* blocks, int count,
                   Constants const& constants, Box<4> const& share) {
   if (blocks->action.op == Op::copy) return copy_rows(addresses, *blocks, share);
+  if (blocks->grouping == Grouping::begins_pair &&
+      reflect_rows(addresses, blocks, share, constants))
+    return;
   for (BlockCopy const* block = blocks; block != blocks + count; ++block) {
     Box<4> const part = blocks->grouping == Grouping::begins_uncut ? block->box() : share;
     auto const [op, scalars, constant] = block->action;

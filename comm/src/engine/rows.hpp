@@ -144,4 +144,8 @@ void for_each_listed_row(Ends const& ends, BlockCopy const& block, Point<4> cons
 bool scale_rows(Addresses const& addresses, BlockCopy const& block, Box<4> const& part,
                 Constants const& constants);
 
+/// The same for the two blocks of a group that begins as a pair.
+bool reflect_rows(Addresses const& addresses, BlockCopy const* pair, Box<4> const& part,
+                  Constants const& constants);
+
 }  // namespace selvage::detail

@@ -65,8 +65,15 @@ ShearRings<Dim>::ShearRings(Layout<Dim> const& unwrapped, int rank, GhostSet<Dim
   std::vector<Box<Dim>> own;
   for (int const id : boxes_at_sides(unwrapped, axes.across, depth)) {
     if (unwrapped.owner(id) == rank) own.push_back(unwrapped.box(id).grow(1));
-    for (Box<Dim> const& region : ghosts.regions_around(points_of(unwrapped.box(id), centring)))
-      add_targets(by_rank[unwrapped.owner(id)], unwrapped, id, region, centring, axes);
+    Box<Dim> const points = points_of(unwrapped.box(id), centring);
+    Box<Dim> const domain = points_of(unwrapped.domain(), centring);
+    // Cutting across the shear first keeps the lines along it long.
+    ghosts.for_each_window(points, [&](Box<Dim> const& window) {
+      for (Box<Dim> const& beyond : {window.split(axes.across, domain.lo[axes.across]).low,
+                                     window.split(axes.across, domain.hi[axes.across]).high})
+        for (Box<Dim> const& region : beyond.subtract(points.grow(ghosts.inner)))
+          add_targets(by_rank[unwrapped.owner(id)], unwrapped, id, region, centring, axes);
+    });
   }
 
   Atlas<Dim> const atlas(seams(unwrapped), ghosts.owner);

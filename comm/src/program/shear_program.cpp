@@ -67,12 +67,41 @@ void ShearedField<Dim>::append(CopyProgram& program, CompileOptions const& optio
     ring.hi[axes_.along] = domain.hi[axes_.along];
   }
   std::vector<RingPart> of_ring;
+  std::vector<Placed> blocks;
   DisjointPieces<Dim>().for_each(whole_rings,
                                  [&](Box<Dim> const& ring, std::span<int const> covering) {
                                    of_ring.clear();
                                    for (int const p : covering) of_ring.push_back(parts[p]);
-                                   append_ring(program, ring, of_ring, components);
+                                   append_ring(program, blocks, ring, of_ring, components);
                                  });
+
+  if (options.format.on_host && Dim > 2) blocks = plane_by_plane(blocks);
+  for (Placed const& each : blocks)
+    program.tables.edges.shears[index_ / fields_per_launch].push_back(each.block);
+}
+
+/// What one side reads shares its cache lines with what the other writes, so a host takes a few
+/// planes of both before it goes on.
+template <int Dim>
+auto ShearedField<Dim>::plane_by_plane(std::span<Placed const> blocks) -> std::vector<Placed> {
+  constexpr int planes = 4;
+  std::vector<Placed> cut;
+  for (Placed rest : blocks) {
+    while (rest.block.extents[2] > 0) {
+      int const taken = std::min(rest.block.extents[2],
+                                 planes * (floor_divide(rest.plane, planes) + 1) - rest.plane);
+      cut.push_back(rest);
+      cut.back().block.extents[2] = taken;
+      rest.plane += taken * rest.block.step;
+      rest.block.extents[2] -= taken;
+      rest.block.corner[2] += taken * rest.block.step;
+      rest.block.to += taken * rest.block.strides[2];
+    }
+  }
+  std::ranges::stable_sort(cut, {}, [](Placed const& each) {
+    return std::pair(each.component, floor_divide(each.plane, planes));
+  });
+  return cut;
 }
 
 template <int Dim>
@@ -85,8 +114,8 @@ auto ShearedField<Dim>::levels() const -> Levels {
 }
 
 template <int Dim>
-void ShearedField<Dim>::append_ring(CopyProgram& program, Box<Dim> const& ring,
-                                    std::span<RingPart const> parts,
+void ShearedField<Dim>::append_ring(CopyProgram& program, std::vector<Placed>& blocks,
+                                    Box<Dim> const& ring, std::span<RingPart const> parts,
                                     std::span<Batch const> components) const {
   FieldShape const& shape = shape_in(field_);
   Layout<Dim> const& layout = pattern_.source_layout();
@@ -132,7 +161,11 @@ void ShearedField<Dim>::append_ring(CopyProgram& program, Box<Dim> const& ring,
             shape.element.kind == ScalarKind::real && block.scalars == 1 && step == 1 &&
             shape.factors.empty() &&
             std::ranges::count(segments, block.type, &RingSegment::scalars) == block.segments;
-        tables.shears[index_ / fields_per_launch].push_back(block);
+        block.lines_are_adjacent = block.strides[1] == shape.element.bytes &&
+                                   std::ranges::all_of(segments, [&](RingSegment const& segment) {
+                                     return segment.strides[1] == shape.element.bytes;
+                                   });
+        blocks.push_back({components[c].to.number, grid.lo[axes[2] % Dim], block});
       });
     }
   }

@@ -28,11 +28,18 @@ class ShearedField {
     End const* arrivals;  ///< by component, or null within this rank
   };
 
+  struct Placed {
+    int component;
+    int plane;  ///< its first, along level 2
+    ShearBlock block;
+  };
+
   using Levels = std::array<int, 4>;  ///< the axis of each level of a block
 
+  static std::vector<Placed> plane_by_plane(std::span<Placed const> blocks);
   Levels levels() const;
-  void append_ring(CopyProgram& program, Box<Dim> const& ring, std::span<RingPart const> parts,
-                   std::span<Batch const> components) const;
+  void append_ring(CopyProgram& program, std::vector<Placed>& blocks, Box<Dim> const& ring,
+                   std::span<RingPart const> parts, std::span<Batch const> components) const;
   RingSegment segment_of(CopyProgram& program, Box<Dim> const& ring, RingPart const& part,
                          std::span<Batch const> components, std::size_t c) const;
   void set_constants(CopyProgram& program, ShearBlock& block, Point<Dim> const& wraps,

@@ -23,7 +23,8 @@ class WallBlocks {
         shape_(shape_in(walled.field)),
         components_(components),
         sums_(program, shape_.element, options),
-        ghost_(position_for(centring_of<Dim>(walled.field))) {}
+        ghost_(position_for(centring_of<Dim>(walled.field))),
+        unpaired_(program.tables.walls.empty() ? 0 : blocks_in(program.tables.walls).size()) {}
 
   /// A ghost takes its terms in one group of blocks.
   void set(int id, Box<Dim> const& region, WallTerms<Dim> const& traced) {
@@ -80,6 +81,38 @@ class WallBlocks {
       sums_.add(image_of<Dim>(source.at, region),
                 {from, action_for(program_, Op::add, shape_.element, from, from,
                                   formula_of(source.weight))});
+    }
+  }
+
+  /// For a host, lets the reflections that have been set since the last call run in pairs.
+  void pair_reflections() {
+    auto& blocks = blocks_in(program_.tables.walls);
+    Element const& element = shape_.element;
+    auto const may_pair = [&](std::size_t b) {
+      BlockCopy const& block = blocks[b];
+      return element.kind == ScalarKind::real && element.scalars == 1 &&
+             block.grouping == Grouping::begins_shared &&
+             (b + 1 == blocks.size() || blocks[b + 1].begins_group()) &&
+             block.from_field == block.to_field && block.action.op != Op::set_to_constant &&
+             1 << block.to_shift == element.bytes && reflected_depth(block) > 0;
+    };
+
+    for (std::size_t first = std::exchange(unpaired_, blocks.size()); first < blocks.size();
+         ++first) {
+      for (std::size_t other = first + 1; may_pair(first) && other < blocks.size(); ++other) {
+        if (!may_pair(other) || blocks[other].extents != blocks[first].extents ||
+            !std::ranges::equal(blocks[other].to_strides, blocks[first].to_strides) ||
+            reflected_depth(blocks[other]) != reflected_depth(blocks[first]))
+          continue;
+        auto const pair = std::span(blocks).subspan(first);
+        std::ranges::rotate(pair.subspan(1, other - first), pair.begin() + (other - first));
+        for (BlockCopy& block : pair.first(2))
+          if (block.action.op == Op::copy)
+            block.action = {Op::assign,
+                            element.bytes == sizeof(double) ? Scalars::f64 : Scalars::f32};
+        pair[0].grouping = Grouping::begins_pair;
+        pair[1].grouping = Grouping::continues;
+      }
     }
   }
 
@@ -146,6 +179,7 @@ class WallBlocks {
   ComponentRun components_;
   BoxSums<Dim> sums_;
   Position<Dim> ghost_;
+  std::size_t unpaired_;
 };
 
 template <int Dim>
@@ -154,30 +188,70 @@ WallTracer<Dim> tracer_for(WalledField<Dim> const& walled, char const* call, int
           walled.role.rules, {walled.role.rules, component}, naming(call, walled.field)};
 }
 
-/// Calls `visit(probe, terms)` for each piece of a box's ghosts that has a rule.
+template <int Dim>
+Box<Dim> with_ghosts(WalledField<Dim> const& walled, int id) {
+  return points_of(walled.seams.layout().box(id), centring_of<Dim>(walled.field))
+      .grow(walled.ghosts.outer);
+}
+
+/// Calls `visit(probe, terms)` for each piece of a box's ghosts in `window` that has a rule.
 template <int Dim, class Visit>
 void trace_box(WalledField<Dim> const& walled, WallTracer<Dim> const& tracer, int id,
-               Visit const& visit) {
-  if (!tracer.may_meet_walls(id)) return;
+               Box<Dim> const& window, Visit const& visit) {
   Box<Dim> const own = points_of(walled.seams.layout().box(id), centring_of<Dim>(walled.field));
   for (Box<Dim> const& region : walled.ghosts.regions_around(own)) {
-    probe_all(region, [&](Probe<Dim>& probe) {
+    probe_all(region.intersect(window), [&](Probe<Dim>& probe) {
       if (auto const terms = tracer.trace(probe, id)) visit(probe, *terms);
     });
   }
 }
 
+/// A host takes a large box in slabs across its slowest axis. Each thread then has a like share of
+/// every wall, in the planes that it has in the user's kernels.
+template <int Dim>
+std::vector<Box<Dim>> slabs_of(WalledField<Dim> const& walled, int id) {
+  constexpr std::int64_t ghosts_in_a_slab = 4096;
+  Box<Dim> rest = with_ghosts(walled, id);
+  auto const& strides = boxes_in(walled.field).placements[walled.seams.layout().slot(id)].strides;
+  auto const axis =
+      static_cast<int>(std::max_element(strides.begin(), strides.begin() + Dim) - strides.begin());
+  std::int64_t const ghosts = rest.size() - walled.seams.layout().box(id).size();
+
+  std::vector<Box<Dim>> slabs;
+  for (auto left = static_cast<int>(std::clamp<std::int64_t>(ghosts / ghosts_in_a_slab, 1, 8));
+       left > 0; --left) {
+    auto const [slab, above] = rest.split(axis, rest.lo[axis] + rest.extent(axis) / left);
+    slabs.push_back(slab);
+    rest = above;
+  }
+  return slabs;
+}
+
 template <int Dim>
 void compile_batch(CopyProgram& program, WalledField<Dim> const& walled,
                    CompileOptions const& options, ComponentRun const& components) {
-  bool const folds = options.operation == Operation::sum;
   WallTracer<Dim> const tracer = tracer_for(walled, options.call, components.number);
   WallBlocks<Dim> blocks(program, walled, options, components);
   for (int const id : walled.seams.layout().ids_of(walled.rank)) {
-    trace_box(walled, tracer, id, [&](Probe<Dim>& probe, WallTerms<Dim> const& terms) {
-      folds ? blocks.fold(id, probe, terms) : blocks.set(id, probe.region(), terms);
-    });
-    if (folds) blocks.end_folds(id);
+    if (!tracer.may_meet_walls(id)) continue;
+    auto const set = [&](Probe<Dim>& probe, WallTerms<Dim> const& terms) {
+      blocks.set(id, probe.region(), terms);
+    };
+    auto const fold = [&](Probe<Dim>& probe, WallTerms<Dim> const& terms) {
+      blocks.fold(id, probe, terms);
+    };
+
+    if (options.operation == Operation::sum) {
+      trace_box(walled, tracer, id, with_ghosts(walled, id), fold);
+      blocks.end_folds(id);
+    } else if (options.format.on_host) {
+      for (Box<Dim> const& slab : slabs_of(walled, id)) {
+        trace_box(walled, tracer, id, slab, set);
+        blocks.pair_reflections();
+      }
+    } else {
+      trace_box(walled, tracer, id, with_ghosts(walled, id), set);
+    }
   }
 }
 
@@ -193,7 +267,8 @@ void check_thin_boxes(WalledField<Dim> const& walled, CompileOptions const& opti
     seen.push_back(by_face);
     WallTracer<Dim> const tracer = tracer_for(walled, options.call, single.number);
     for (int id = 0; id < walled.seams.layout().size(); ++id)
-      if (tracer.may_be_too_thin(id)) trace_box(walled, tracer, id, [](auto&, auto&) {});
+      if (tracer.may_be_too_thin(id) && tracer.may_meet_walls(id))
+        trace_box(walled, tracer, id, with_ghosts(walled, id), [](auto&, auto&) {});
   }
 }
 
@@ -214,8 +289,13 @@ void compile_walls(CopyProgram& program, WalledField<Dim> const& walled,
   if (folds && program.tables.sweeps.empty()) program.tables.sweeps.emplace_back();
   (folds ? program.tables.sweeps.back() : program.tables.walls).resize(program.tables.pack.size());
 
+  // A host's pairs have no level to spare for components that lie in planes of their own.
+  auto const& placements = boxes_in(walled.field).placements;
+  bool const are_apart =
+      options.format.on_host && !folds && Dim > 2 && !placements.empty() &&
+      placements[0].component_strides[0] > std::ranges::max(placements[0].strides);
   auto const are_alike = [&, rules = walled.role.rules](int a, int b) {
-    return walled.role.values.function == nullptr &&
+    return walled.role.values.function == nullptr && !are_apart &&
            RulesByFace<Dim>(rules, a) == RulesByFace<Dim>(rules, b);
   };
   for (Batch const& batch :

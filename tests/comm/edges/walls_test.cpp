@@ -156,6 +156,29 @@ TYPED_TEST(WallRules, AreSetAsIfAxisByAxisEachForItsOwnField) {
   });
 }
 
+// A host takes these in slabs and pairs, which its threads share out.
+TYPED_TEST(WallRules, AreTheSameOnLargeBoxes) {
+  auto const check = []<class T>(T /*type*/, int ghosts, int seed) {
+    Random random(seed);
+    Halo const halo(world(), dealt(split(Box<3>{{}, {5, 70, 40}}, 1, open)),
+                    {.ghosts = {ghosts, 1, 1}});
+    WallReference<3> const walls{
+        halo.layout(), {}, random_rules(random, halo.layout().domain(), false)};
+    TestField<T, 3, TypeParam> field({}, halo.layout(), {halo.options().ghosts, 3});
+    Contents<T, 3> const before = [](int, Point<3> const& p, int c) {
+      return static_cast<T>(p[0] + 7 * p[1] - 31 * p[2] + c);
+    };
+    field.set(before);
+    halo.fill(TypeParam{}, with_walls(field, walls.rules));
+    EXPECT_TRUE(field.holds([&](int id, Point<3> const& point, int c) {
+      return static_cast<T>(
+          walls.at(point, c, [&](Point<3> const& at) { return before(id, at, c); }));
+    })) << ghosts;
+  };
+  for (int ghosts = 1; ghosts <= 4; ++ghosts)
+    ghosts % 2 == 0 ? check(0.0, ghosts, ghosts) : check(0.0F, ghosts, ghosts);
+}
+
 TYPED_TEST(WallRules, FoldBackAsTheAdjointOfSetting) {
   for_dimensions_and_seeds(10, []<class Dimension>(Dimension, Random& random) {
     constexpr int dim = Dimension::value;

@@ -101,7 +101,7 @@ TYPED_TEST(RedistributionWithOptions, GathersBareViewsWithTheGhostsBeyondOpenSid
   auto const whole = upload(exec, std::vector<int>(rank == 0 ? line.size() + 2 : 0));
   gather.copy(exec, whole, part);
   EXPECT_ERROR(gather.copy(exec, whole, part, whole), "each destination needs its source");
-  EXPECT_ERROR(gather.sum(exec, part, whole), "has extent");
+  EXPECT_ERROR(gather.sum(exec, whole, upload(exec, std::vector<int>(2))), "has extent");
   if (rank != 0) return;
 
   std::vector<int> expected(whole.size());

@@ -1,18 +1,24 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
+#include <Kokkos_Macros.hpp>
+
+#include <cstddef>
 
 namespace selvage {
 
 /// A cell's value at `[0]`, and those of two cells to each side of it along the shear.
 class CellsAround {
  public:
-  KOKKOS_FUNCTION explicit CellsAround(double const* centre) : centre_(centre) {}
+  KOKKOS_FUNCTION explicit CellsAround(double const* centre, int stride = 1)
+      : centre_(centre), stride_(stride) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator[](int offset) const { return centre_[offset]; }
+  KOKKOS_FORCEINLINE_FUNCTION double operator[](int offset) const {
+    return centre_[offset * stride_];
+  }
 
  private:
   double const* centre_;
+  std::ptrdiff_t stride_;
 };
 
 // A remap gives the mean of the lowest `fraction` of a cell. That part goes to the cell below, so
@@ -37,9 +43,9 @@ struct LimitedRemap {
     double const below = u[0] - u[-1];
     double const above = u[1] - u[0];
     double const central = (below + above) / 4;
-    // At most one of the two is not 0.
+    // The bounds are both 0 at an extreme, and otherwise 0 and the lesser difference.
     double const half_slope =
-        most(0, least(least(below, above), central)) + least(0, most(most(below, above), central));
+        most(least(0, most(below, above)), least(central, most(0, least(below, above))));
     return u[0] - half_slope * (1 - fraction);
   }
 };

@@ -40,6 +40,8 @@ class ExactSum {
 
   Words words_{};
   int uncarried_ = 0;
+  int top_ = 0;  // an exponent above the terms of the last run
+  bool is_top_known_ = false;
 };
 
 }  // namespace selvage

@@ -39,9 +39,8 @@ struct ForEachCellOfTag {
   Function function;
 
   // Nothing writes a tag. A compiler that is not told so loads it again after each store.
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(RegionOf<Tag> const& region,
-                                              Tag const& __restrict__ tag,
-                                              [[maybe_unused]] Lane lane) const {
+  SELVAGE_DETAIL_INLINE_CALLS KOKKOS_FORCEINLINE_FUNCTION void operator()(
+      RegionOf<Tag> const& region, Tag const& __restrict__ tag, [[maybe_unused]] Lane lane) const {
     if constexpr (List::mapping == Mapping::rows) {
       for_each_component(components, [&](auto const... component) {
         walk_alone<Order>(region,

@@ -83,8 +83,9 @@ struct ReduceCellsOfTag {
     });
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(RegionOf<Tag> const& region, Tag const& tag,
-                                              Lane /*alone*/, Partials<Value>& partials) const {
+  SELVAGE_DETAIL_INLINE_CALLS KOKKOS_FORCEINLINE_FUNCTION void operator()(
+      RegionOf<Tag> const& region, Tag const& tag, Lane /*alone*/,
+      Partials<Value>& partials) const {
     if constexpr (Partials<Value>::count == 1) {
       reduce_in_groups<1>(region, tag, partials);
     } else {

@@ -73,7 +73,7 @@ struct SumRuns {
     int count = 0;
     alignas(64) double terms[room];
 
-    void flush() { sum += std::span<double const>(terms, std::exchange(count, 0)); }
+    void flush(int ready) { sum += std::span<double const>(terms, ready); }
   };
 
   Function function;
@@ -81,7 +81,8 @@ struct SumRuns {
   template <class Walk>
   KOKKOS_FUNCTION void reduce([[maybe_unused]] HostSum& result,
                               [[maybe_unused]] Walk const& walk) const {
-    KOKKOS_IF_ON_HOST((Run run; walk(run); run.flush(); result += HostSum{run.sum.words()};))
+    KOKKOS_IF_ON_HOST(
+        (Run run; walk(run); run.flush(run.count); result += HostSum{run.sum.words()};))
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()([[maybe_unused]] RegionOf<Tag> const& region,
@@ -90,11 +91,32 @@ struct SumRuns {
     KOKKOS_IF_ON_HOST((collect(region, tag, run);))
   }
 
-  void collect(RegionOf<Tag> const& region, Tag const& __restrict__ tag, Run& run) const {
-    walk_rows<typename List::array_layout>(region, [&](auto first, auto end, auto const& cell_at) {
+  void collect_in_eights(RegionOf<Tag> const& region, Tag const& __restrict__ tag, Run& run) const {
+    int count = run.count;
+    walk_rows<typename List::array_layout>(region, [&](int first, int end, auto const& cell_at) {
+      for (; first < end; first += 8, count += 8) {
+        KOKKOS_IF_ON_HOST((if (count + 8 > Run::room) run.flush(std::exchange(count, 0));))
+        double* const terms = run.terms + count;
+        SELVAGE_DETAIL_INDEPENDENT
+        for (int i = 0; i < 8; ++i) terms[i] = term_at(function, cell_at(first + i), tag);
+      }
+    });
+    run.count = count;
+  }
+
+  SELVAGE_DETAIL_INLINE_CALLS void collect(RegionOf<Tag> const& region, Tag const& __restrict__ tag,
+                                           Run& run) const {
+    using Order = typename List::array_layout;
+    // As in any launch, short rows are too short to set up a SIMD loop for.
+    if constexpr (HasBox<Tag>) {
+      int const length = region.extent(axis_at<Order, RegionOf<Tag>::dimension>(0));
+      if (length % 8 == 0) return collect_in_eights(region, tag, run);
+    }
+    walk_rows<Order>(region, [&](auto first, auto end, auto const& cell_at) {
       while (first < end) {
         auto const count = static_cast<int>(Kokkos::min<std::int64_t>(end - first, Run::room));
-        KOKKOS_IF_ON_HOST((if (run.count + count > Run::room) run.flush();))
+        KOKKOS_IF_ON_HOST(
+            (if (run.count + count > Run::room) run.flush(std::exchange(run.count, 0));))
         double* const terms = run.terms + run.count;
         SELVAGE_DETAIL_INDEPENDENT
         for (int i = 0; i < count; ++i) terms[i] = term_at(function, cell_at(first + i), tag);

@@ -15,6 +15,14 @@
 #define SELVAGE_DETAIL_INDEPENDENT
 #endif
 
+// A row vectorises, and a slot's look-up leaves its loop, only if the user's function is inlined.
+// Host compilers judge one that indexes a few BoxViews to be too long for that.
+#if defined(__GNUC__) && !defined(__CUDACC__) && !defined(__HIP__)
+#define SELVAGE_DETAIL_INLINE_CALLS [[gnu::flatten]]
+#else
+#define SELVAGE_DETAIL_INLINE_CALLS
+#endif
+
 namespace selvage::detail {
 
 template <int Axis, int Dim>

@@ -63,6 +63,8 @@ enum class Grouping : std::uint8_t {
   begins_shared,
   /// Begins a group whose blocks overlap in any way. One host thread takes them all, each whole.
   begins_uncut,
+  /// Begins two blocks of one shape that have a `reflected_depth`, which a host runs as one.
+  begins_pair,
   continues
 };
 
@@ -109,6 +111,19 @@ struct BlockCopy {
   double points() const { return 1.0 * extents[0] * extents[1] * extents[2] * extents[3]; }
   double weight() const { return mirrored ? 0.5 : 0.3; }
 };
+
+/// For a block of 8-byte or 4-byte numbers that sets up to 4 at the end of each row of a box, from
+/// that row in reverse: how many. It is 0 for any other.
+inline int reflected_depth(BlockCopy const& block) {
+  int const bytes = 1 << block.to_shift;
+  if (block.extents[0] != 1 || block.to_strides[1] != block.from_strides[1] ||
+      block.to_strides[2] != block.from_strides[2])
+    return 0;
+  if (block.to_strides[0] == block.from_strides[0]) return block.extents[3] == 1 ? 1 : 0;
+  return block.to_strides[0] == bytes && block.from_strides[0] == -bytes && block.extents[1] <= 4
+             ? block.extents[1]
+             : 0;
+}
 
 inline bool are_plain_copies(std::span<BlockCopy const> blocks) {
   return std::ranges::all_of(blocks,

@@ -50,7 +50,8 @@ struct ShearBlock {
 
   int scalars;  ///< of an element
   Scalars type;
-  bool is_plain;  ///< single reals with no factor or conversion
+  bool is_plain;            ///< single reals with no factor or conversion
+  bool lines_are_adjacent;  ///< whether level 1 has unit stride, here and all round the ring
 
   std::uint16_t shift;  ///< whole cells less than a ring's length, and the fraction
   std::uint16_t factor;

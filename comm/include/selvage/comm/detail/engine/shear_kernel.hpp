@@ -61,8 +61,9 @@ struct ShearKernel {
   }
 
   /// What leaves the cell at `centre` for the one below.
-  KOKKOS_FORCEINLINE_FUNCTION double flux(double const* centre, double fraction) const {
-    return fraction * remap(CellsAround(centre), fraction);
+  KOKKOS_FORCEINLINE_FUNCTION double flux(double const* centre, double fraction,
+                                          int stride = 1) const {
+    return fraction * remap(CellsAround(centre, stride), fraction);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION double remapped(double const* cells, double fraction) const {
@@ -150,58 +151,82 @@ struct ShearKernel {
     reinterpret_cast<T*>(ghost(block, point))[scalar] = value;
   }
 
-  /// So many cells of neighbouring lines are in the nearest cache together.
+  /// So many cells of a line are in the nearest cache together.
   static constexpr int stretch = 160;
 
-  // A host gathers a stretch of a line, so that the remap vectorises.
   template <class T>
+  void set_lines(Box<4> const& part, ShearBlock const& block) const {
+    int const depth = block.lines_are_adjacent ? part.extent(1) : 1;
+    if (depth == 2) return set_lines<T, 2>(part, block);
+    if (depth == 3) return set_lines<T, 3>(part, block);
+    depth == 4 ? set_lines<T, 4>(part, block) : set_lines<T, 1>(part, block);
+  }
+
+  // A host gathers a stretch of `Depth` lines that lie side by side, so that the remap vectorises.
+  template <class T, int Depth>
   void set_lines(Box<4> const& part, ShearBlock const& block) const {
     Point<4> at{};
     for (at[3] = part.lo[3]; at[3] < part.hi[3]; ++at[3])
       for (at[2] = part.lo[2]; at[2] < part.hi[2]; ++at[2])
         for (at[0] = part.lo[0]; at[0] < part.hi[0]; at[0] += stretch)
-          for (at[1] = part.lo[1]; at[1] < part.hi[1]; ++at[1])
-            set_stretch<T>(block, at, part.hi[0] - at[0] < stretch ? part.hi[0] - at[0] : stretch);
+          for (at[1] = part.lo[1]; at[1] < part.hi[1]; at[1] += Depth)
+            set_stretch<T, Depth>(block, at,
+                                  part.hi[0] - at[0] < stretch ? part.hi[0] - at[0] : stretch);
   }
 
-  template <class T>
-  void set_stretch(ShearBlock const& block, Point<4> const& point, int count) const {
-    auto const [whole, fraction] = constant(block.shift);
-    std::int64_t index = block.corner[0] + point[0] + static_cast<std::int64_t>(whole) - reach;
+  /// It asks for the same cells of the next plane, which the hardware would not foresee.
+  template <class T, int Depth>
+  void gather(ShearBlock const& block, Point<4> const& point, std::int64_t index, int count,
+              double* cells) const {
     while (index < 0) index += block.ring_length;
     while (index >= block.ring_length) index -= block.ring_length;
+    RingSegment const* const first = segments + block.first_segment;
+    RingSegment const* const last = first + block.segments - 1;
 
-    T cells[stretch + stencil];
-    RingSegment const* segment = segment_at(block, index);
-    RingSegment const* const last = segments + block.first_segment + block.segments - 1;
-    for (int done = 0; done < count + stencil - 1;) {
+    for (RingSegment const* segment = segment_at(block, index); count > 0;) {
       std::int64_t const end = segment == last ? block.ring_length : segment[1].first;
       std::int64_t const stride = segment->strides[0];
+      std::int64_t const ahead = segment->strides[Depth == 1 ? 1 : 2];
       std::byte const* from = cell(block, *segment, point, index);
-      auto const stop =
-          static_cast<int>(Kokkos::min<std::int64_t>(count + stencil - 1, done + end - index));
-      for (; done < stop; ++done, from += stride) cells[done] = *reinterpret_cast<T const*>(from);
+      auto const run = static_cast<int>(end - index < count ? end - index : count);
+      for (int j = 0; j < run; ++j, from += stride, cells += Depth) {
+        __builtin_prefetch(from + ahead);
+        T row[Depth];
+        std::memcpy(row, from, sizeof row);
+        for (int i = 0; i < Depth; ++i) cells[i] = row[i];
+      }
+      count -= run;
       index = segment == last ? 0 : end;
-      segment = segment == last ? segments + block.first_segment : segment + 1;
+      segment = segment == last ? first : segment + 1;
     }
+  }
 
-    T* const values = cells + reach;
-    if (fraction != 0) {
-      double wide[stretch + stencil];
-      double fluxes[stretch + 1];
-      for (int i = 0; i < count + stencil - 1; ++i) wide[i] = cells[i];
-      for (int i = 0; i <= count; ++i) fluxes[i] = flux(wide + reach + i, fraction);
-      for (int i = 0; i < count; ++i)
-        values[i] = static_cast<T>(wide[reach + i] + (fluxes[i + 1] - fluxes[i]));
-    }
-    if (block.offset != 0) {
-      auto const offset = static_cast<T>(constant(block.offset).re);
-      for (int i = 0; i < count; ++i) values[i] += offset;
-    }
+  template <class T, int Depth>
+  void set_stretch(ShearBlock const& block, Point<4> const& point, int count) const {
+    auto const [whole, fraction] = constant(block.shift);
+    alignas(64) double cells[(stretch + stencil) * Depth];
+    alignas(64) double fluxes[(stretch + 1) * Depth];
+    gather<T, Depth>(block, point,
+                     block.corner[0] + point[0] + static_cast<std::int64_t>(whole) - reach,
+                     count + stencil - 1, cells);
 
+    double const* values = cells + reach * Depth;
+    auto const offset = static_cast<T>(block.offset != 0 ? constant(block.offset).re : -0.0);
     std::int64_t const stride = block.strides[0];
+    std::int64_t const ahead = block.strides[Depth == 1 ? 1 : 2];
     std::byte* to = ghost(block, point);
-    for (int i = 0; i < count; ++i, to += stride) *reinterpret_cast<T*>(to) = values[i];
+    auto const scatter = [&](auto const& value_at) {
+      for (int j = 0; j < count * Depth; j += Depth, to += stride) {
+        __builtin_prefetch(to + ahead, 1);
+        T row[Depth];
+        for (int i = 0; i < Depth; ++i) row[i] = static_cast<T>(value_at(j + i)) + offset;
+        std::memcpy(to, row, sizeof row);
+      }
+    };
+
+    if (fraction == 0) return scatter([&](int i) { return values[i]; });
+    for (int i = 0; i < (count + 1) * Depth; ++i) fluxes[i] = flux(values + i, fraction, Depth);
+    scatter([&](int i) { return values[i] + (fluxes[i + Depth] - fluxes[i]); });
   }
 };
 
