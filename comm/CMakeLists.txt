@@ -12,7 +12,6 @@ selvage_add_layer(comm
   src/exchange/exchange.cpp
   src/halo/halo.cpp
   src/halo/halo_planner.cpp
-  src/halo/halo_sums.cpp
   src/index/index_halo.cpp
   src/lattice/lattice_fills.cpp
   src/lattice/lattice_halo.cpp

@@ -76,13 +76,15 @@ endif()
 
 # The tests above go through shared memory. Here they go by MPI alone, and by both at once.
 if(Selvage_ENABLE_MPI)
-  foreach(name IN ITEMS comm edges exchanges indices)
+  foreach(name IN ITEMS comm exchanges indices)
     set(command test_${name} --gtest_filter=-Heavy.*:Scale.*)
     selvage_add_parallel_test(${name}.messages RANKS 2 COMMAND ${command}
                               PROPERTIES ENVIRONMENT_MODIFICATION SELVAGE_SHARED_MIB=set:0)
     selvage_add_parallel_test(${name}.mixed RANKS 3 COMMAND ${command}
                               PROPERTIES ENVIRONMENT_MODIFICATION SELVAGE_SHARED_RANKS=set:2)
   endforeach()
+  set_property(TEST edges.np2 APPEND PROPERTY ENVIRONMENT_MODIFICATION SELVAGE_SHARED_MIB=set:0)
+  set_property(TEST edges.np4 APPEND PROPERTY ENVIRONMENT_MODIFICATION SELVAGE_SHARED_RANKS=set:2)
 endif()
 
 if(Selvage_ENABLE_KOKKOS_KERNELS)
@@ -182,7 +184,7 @@ endfunction()
 selvage_label_tests(algebra "^algebra")
 selvage_label_tests(one_rank "\\.np1$|full_output")
 # What a plain scripts/test leaves to the lanes.
-selvage_label_tests(slow "^(heavy|(exchanges|indices).np4|reference_data.np[124])")
+selvage_label_tests(slow "^(heavy|(edges|exchanges|indices).np4|reference_data.np[124])")
 
 selvage_add_test(docs.snippets COMMAND "${CMAKE_COMMAND}" "-Droot=${PROJECT_SOURCE_DIR}"
                  -P "${CMAKE_CURRENT_SOURCE_DIR}/snippets_test.cmake")

@@ -13,14 +13,14 @@ namespace {
 using Exec = Kokkos::DefaultExecutionSpace;
 
 /// Axis 0 has unit stride. A plane is one cell thick.
-using Grid = Kokkos::View<double***, Kokkos::LayoutLeft>;
+using Cells = Kokkos::View<double***, Kokkos::LayoutLeft>;
 
 constexpr int depth = 2;
 
 /// As CloverLeaf's update_halo does: a launch for a side of a field, over the points of that side.
 /// A side's launch takes in the ghosts of earlier axes, and so sets the corners.
 template <int Axis, class Launch>
-void reflect_by_hand(Launch const& launch, Grid const& u, int axes, Side side, double sign) {
+void reflect_by_hand(Launch const& launch, Cells const& u, int axes, Side side, double sign) {
   constexpr int first = Axis == 0 ? 1 : 0;
   constexpr int second = Axis == 2 ? 1 : 2;
   auto const margin = [&](int other) { return other > Axis && other < axes ? depth : 0; };
@@ -28,7 +28,8 @@ void reflect_by_hand(Launch const& launch, Grid const& u, int axes, Side side, d
   int const last = side == Side::low ? depth : u.extent_int(Axis) - depth - 1;
 
   auto const at = KOKKOS_LAMBDA(int layer, int a, int b)->double& {
-    return Axis == 0 ? u(layer, a, b) : (Axis == 1 ? u(a, layer, b) : u(a, b, layer));
+    if (Axis == 0) return u(layer, a, b);
+    return Axis == 1 ? u(a, layer, b) : u(a, b, layer);
   };
   auto const reflect = KOKKOS_LAMBDA(int a, int b) {
     for (int k = 0; k < depth; ++k)
@@ -67,57 +68,61 @@ struct InLoops {
 };
 
 struct Numbered {
-  Grid u;
+  Cells u;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     u.data()[i] = static_cast<double>(i % 1021);
   }
 };
 
-void number(Exec const& exec, Grid const& u) {
+void number(Exec const& exec, Cells const& u) {
   Kokkos::parallel_for("number", Kokkos::RangePolicy<Exec>(exec, 0, u.size()), Numbered{u});
 }
 
-auto on_host(Grid const& u) {
-  auto const copy = Kokkos::create_mirror(u);
-  Kokkos::deep_copy(copy, u);
-  return copy;
+double checksum(Cells const& u) {
+  auto const all = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), u);
+  double sum = 0;
+  for (std::size_t i = 0; i < all.size(); ++i) sum += all.data()[i] * static_cast<double>(i % 4099);
+  return sum;
 }
 
 /// Every other field is a velocity, which is odd across one axis.
+int odd_axis(int field, int axes) { return field % 2 == 0 ? field / 2 % axes : -1; }
+
+template <class Launch>
+void walls_by_hand(Launch const& launch, std::vector<Cells> const& grids, int axes) {
+  for (int f = 0; f < std::ssize(grids); ++f) {
+    auto const sign = [&](int axis) { return odd_axis(f, axes) == axis ? -1.0 : 1.0; };
+    for (Side const side : {Side::low, Side::high})
+      reflect_by_hand<0>(launch, grids[f], axes, side, sign(0));
+    for (Side const side : {Side::low, Side::high})
+      reflect_by_hand<1>(launch, grids[f], axes, side, sign(1));
+    for (Side const side : {Side::low, Side::high})
+      if (axes == 3) reflect_by_hand<2>(launch, grids[f], axes, side, sign(2));
+  }
+  Exec().fence();
+}
+
 template <int Dim>
 void compare_walls(Bench& bench, int cells, int count) {
   Exec const exec;
   Layout<Dim> const layout = split(Box<Dim>{{}, Ghosts<Dim>(cells).high}, 1, open);
   Halo const halo(Communicator::world(), layout, {.ghosts = depth});
-  auto const odd_axis = [](int f) { return f % 2 == 0 ? f / 2 % Dim : -1; };
 
-  std::vector<Grid> grids;
+  std::vector<Cells> grids;
   std::vector<Walled<>> fields;
   for (int f = 0; f < count; ++f) {
     int const stored = cells + 2 * depth;
-    Grid const& u = grids.emplace_back("u", stored, stored, Dim == 3 ? stored : 1);
+    Cells const& u = grids.emplace_back("u", stored, stored, Dim == 3 ? stored : 1);
     fields.push_back({wrap(exec, layout, 0, u, {.ghosts = depth, .axes = Dim == 3 ? "xyz" : "xyc"}),
                       {{Condition::even}}});
-    if (odd_axis(f) >= 0)
-      fields.back().rules.push_back({.condition = Condition::odd, .axes = {odd_axis(f)}});
+    if (odd_axis(f, Dim) >= 0)
+      fields.back().rules.push_back({.condition = Condition::odd, .axes = {odd_axis(f, Dim)}});
   }
 
-  auto const by_hand = [&](auto const launch) {
-    for (int f = 0; f < count; ++f) {
-      auto const sign = [&](int axis) { return odd_axis(f) == axis ? -1.0 : 1.0; };
-      for (Side const side : {Side::low, Side::high})
-        reflect_by_hand<0>(launch, grids[f], Dim, side, sign(0));
-      for (Side const side : {Side::low, Side::high})
-        reflect_by_hand<1>(launch, grids[f], Dim, side, sign(1));
-      for (Side const side : {Side::low, Side::high})
-        if (Dim == 3) reflect_by_hand<2>(launch, grids[f], Dim, side, sign(2));
-    }
-    exec.fence();
-  };
-
-  std::vector<Peer> peers{{"kernels", [&] { by_hand(InKernels{}); }}};
-  if (detail::runs_on_host<Exec>) peers.push_back({"loops", [&] { by_hand(InLoops{}); }});
+  std::vector<Peer> peers{{"kernels", [&] { walls_by_hand(InKernels{}, grids, Dim); }}};
+  if (detail::runs_on_host<Exec>)
+    peers.push_back({"loops", [&] { walls_by_hand(InLoops{}, grids, Dim); }});
 
   // Selvage and the peers share no code, so each checks the other.
   std::vector<double> first_answer;
@@ -130,15 +135,10 @@ void compare_walls(Bench& bench, int cells, int count) {
                      },
                  .peers = peers},
                 [&](Task const& task) {
-                  for (Grid const& u : grids) number(exec, u);
+                  for (Cells const& u : grids) number(exec, u);
                   task();
-                  std::vector<double> answer;
-                  for (Grid const& u : grids) {
-                    auto const all = on_host(u);
-                    double& sum = answer.emplace_back();
-                    for (std::size_t i = 0; i < all.size(); ++i)
-                      sum += all.data()[i] * static_cast<double>(i % 4099);
-                  }
+                  std::vector<double> answer(grids.size());
+                  std::ranges::transform(grids, answer.begin(), checksum);
                   if (first_answer.empty()) first_answer = answer;
                   return answer == first_answer;
                 });

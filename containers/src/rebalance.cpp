@@ -107,8 +107,8 @@ std::vector<int> slots_after_move(Layout<Dim> const& to, Layout<Dim> const& from
   std::vector<int> after;
   after.reserve(to.ids_of(rank).size());
   for (int const id : to.ids_of(rank)) {
-    int const before = from.slot(id);
-    after.push_back(from.owner(id) != rank ? -1 : (slots.empty() ? before : slots[before]));
+    int const before = from.owner(id) == rank ? from.slot(id) : -1;
+    after.push_back(before < 0 || slots.empty() ? before : slots[before]);
   }
   std::set<int> const kept(after.begin(), after.end());
   int free = 0;

@@ -31,7 +31,7 @@ int exponent_above(double const* terms, int count) {
 
 /// Adding this rounds a term to a multiple of 2^unit, and leaves that multiple in the low bits.
 double rounder_for(int unit) {
-  auto const exponent = static_cast<std::uint64_t>(unit + fraction_bits + 1023);
+  auto const exponent = static_cast<std::uint64_t>(std::int64_t{unit} + fraction_bits + 1023);
   return std::bit_cast<double>((exponent << 1U | 1U) << (fraction_bits - 1));
 }
 

@@ -170,7 +170,7 @@ bool simulate(selvage::Communicator const& comm, int cells) {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   Kokkos::initialize(argc, argv);
-  bool const is_right = sphere::simulate(selvage::Communicator::world(), 48);
+  bool const is_right = sphere::simulate(selvage::Communicator::world(), 32);
   Kokkos::finalize();
   MPI_Finalize();
   return is_right ? 0 : 1;

@@ -45,3 +45,15 @@ void containers(Exec const& exec, selvage::SiteField<double> const& field,
   // says: a copy does not convert
   selvage::copy_to_host(exec, floats, std::vector<double>());
 }
+
+void edges(Exec const& exec, selvage::Halo<3> const& halo, selvage::Exchange<3> const& exchange,
+           Grid const& u) {
+  // says: only a Halo takes walls, vectors and shears
+  exchange.fill(exec, selvage::as_vector(u, u, u));
+  // says: a function for the values of walls takes a selvage::WallPoint<Dim>
+  halo.fill(exec, selvage::with_walls(u, {{}}, KOKKOS_LAMBDA(int) { return 1.0; }));
+  // says: a remap holds up to 128 bytes
+  halo.fill(
+      exec,
+      selvage::shear(1, KOKKOS_LAMBDA(selvage::CellsAround, double) { return u(0, 0, 0); }), u);
+}

@@ -31,9 +31,7 @@ struct Reference {
   bool is_exchanged(int id, Point<Dim> const& point, int c) const {
     int outside = 0;
     int selected_outside = 0;
-    int sum = 0;
     for (int d = 0; d < Dim; ++d) {
-      sum += point[d];
       bool const low = point[d] < points(id).lo[d];
       int const depth = low ? points(id).lo[d] - point[d] : point[d] - points(id).hi[d] + 1;
       if (depth <= 0) continue;
@@ -47,6 +45,12 @@ struct Reference {
       ++outside;
       selected_outside += selected ? 1 : 0;
     }
+    return is_chosen(id, point, c, outside, selected_outside);
+  }
+
+  /// For a point that is outside its box along so many axes, and so many selected ones.
+  bool is_chosen(int id, Point<Dim> const& point, int c, int outside, int selected_outside) const {
+    int const sum = std::accumulate(point.coordinates, point.coordinates + Dim, 0);
     bool const is_ghost =
         selected_outside > 0 && (outside == 1 || !(options.faces_only || selection.faces_only));
     return (is_ghost || (outside == 0 && options.shared_nodes_are_ghosts && !owns(id, point))) &&

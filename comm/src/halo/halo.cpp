@@ -1,13 +1,18 @@
 #include "halo/halo_regions.hpp"
 #include "halo/halo_state.hpp"
+#include "halo/halo_sums.hpp"
 #include "program/shear_program.hpp"
 #include "runtime/aliasing.hpp"
 #include "runtime/packer_maker.hpp"
 
 #include <selvage/comm/detail/transport/all_or_none.hpp>
 #include <selvage/comm/halo.hpp>
+#include <selvage/containers/detail/box_places.hpp>
 #include <selvage/core/detail/recording_scope.hpp>
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <set>
 
 namespace selvage {
@@ -253,6 +258,51 @@ void Halo<Dim>::slide_erased(detail::ExecRef exec, detail::Slide slide, Call con
     left -= call.slide.cells;
     if (left != 0) turn = state_->link.next_turn(detail::Pace::at_once);
   }
+}
+
+template <int Dim>
+double Halo<Dim>::sum_erased(detail::ExecRef exec, detail::FieldSummer summer,
+                             detail::FieldSum what, std::span<FieldRef const> given) const {
+  detail::FieldTerms terms{};
+  void const* blocks = nullptr;
+  try {
+    detail::Fields const fields = state_->take(exec, given);
+    // With one View per box, where those lie is a part of the blocks.
+    detail::SumJob job{selection_->number, what == detail::FieldSum::norm};
+    for (int f = 0; f < 2; ++f)
+      if (auto const& info = detail::FieldAccess::info(fields[f]); !info->view_offsets.empty())
+        job.scattered[f] = info;
+    blocks = state_->summed
+                 .find_or_make(exec, job, fields,
+                               [&] {
+                                 state_->planner.check_boxes_of(fields);
+                                 detail::check_terms(fields[0], fields[1], what);
+                                 return summer.upload(
+                                     exec.instance,
+                                     detail::blocks_of_terms(state_->planner, fields,
+                                                             selection_->value.components));
+                               })
+                 .get();
+    terms = {detail::first_view_of(fields[0]), detail::first_view_of(fields[1]),
+             what != detail::FieldSum::sum,
+             detail::real_bytes(detail::shape_in(fields[0]).element) == sizeof(float)};
+  } catch (Error const&) {
+    // The other ranks wait for this one's part.
+    communicator().sum(ExactSum() += std::numeric_limits<double>::quiet_NaN());
+    throw;
+  }
+
+  auto const total = [&] {
+    return communicator().sum(summer.sum(exec.instance, blocks, terms)).value();
+  };
+  double const plain = total();
+  if (what != detail::FieldSum::norm) return plain;
+
+  // Above this, squares too small to hold could not have changed the sum, however many they were.
+  constexpr double least_safe = 0x1p-900;
+  if (plain >= least_safe && std::isfinite(plain)) return std::sqrt(plain);
+  terms.scale = plain < least_safe ? 0x1p600 : 0x1p-600;
+  return std::sqrt(total()) / terms.scale;
 }
 
 template class Halo<1>;

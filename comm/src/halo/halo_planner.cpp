@@ -232,6 +232,7 @@ template <int Dim>
 CopyProgram HaloPlanner<Dim>::walls(ExchangeArguments const& call, Selection const& selection,
                                     Operation operation, MessageFormat const& format) const {
   check_boxes_of(call.fields);
+  if (call.shear != nullptr) fail(halo_call, ": only a fill can be sheared");
   CompileOptions const compiling = options_of(selection, format, operation);
   CopyProgram program = begin_program(compiling, call.fields.size());
   add_walls(program, call, selection, compiling);

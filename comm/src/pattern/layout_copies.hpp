@@ -99,22 +99,28 @@ class LayoutCopies {
 
     auto const take_from_all = [&](Ghosts<Dim> const& ghosts) {
       for (auto const& [source, wraps] : near) {
-        Box<Dim> const whole = stored(from_, source, ghosts);
-        Box<Dim> const region = image_in(target, whole, wraps);
+        Box<Dim> const region = image_in(target, stored(from_, source, ghosts), wraps);
         if (region.empty()) continue;
-        if (to_.owner(id) == rank || from_.owner(source) == rank) {
-          std::vector<Box<Dim>> pieces{region};
-          for (Box<Dim> const& other : taken)
-            if (other.intersects(region)) pieces = without(pieces, other);
-          for (Box<Dim> const& piece : pieces)
-            copies_.push_back(
-                {source, id, image_in(whole, piece, -wraps).shift(-options_.shift), piece, wraps});
-        }
+        if (to_.owner(id) == rank || from_.owner(source) == rank)
+          add_rest(id, {source, wraps}, region, taken);
         if (has_rivals) taken.push_back(region);
       }
     };
     if (has_ghosts && !combines_) take_from_all({});
     take_from_all(options_.from_ghosts);
+  }
+
+  /// Adds the copies from a source to the part of a region that is not taken yet.
+  void add_rest(int id, Near const& source, Box<Dim> const& region,
+                std::span<Box<Dim> const> taken) {
+    std::vector<Box<Dim>> pieces{region};
+    for (Box<Dim> const& other : taken)
+      if (other.intersects(region)) pieces = without(pieces, other);
+    Box<Dim> const whole = stored(from_, source.id, options_.from_ghosts);
+    for (Box<Dim> const& piece : pieces)
+      copies_.push_back({source.id, id,
+                         image_in(whole, piece, -source.wraps).shift(-options_.shift), piece,
+                         source.wraps});
   }
 
   Layout<Dim> to_;

@@ -69,8 +69,9 @@ ShearRings<Dim>::ShearRings(Layout<Dim> const& unwrapped, int rank, GhostSet<Dim
     Box<Dim> const domain = points_of(unwrapped.domain(), centring);
     // Cutting across the shear first keeps the lines along it long.
     ghosts.for_each_window(points, [&](Box<Dim> const& window) {
-      for (Box<Dim> const& beyond : {window.split(axes.across, domain.lo[axes.across]).low,
-                                     window.split(axes.across, domain.hi[axes.across]).high})
+      std::array const both{window.split(axes.across, domain.lo[axes.across]).low,
+                            window.split(axes.across, domain.hi[axes.across]).high};
+      for (Box<Dim> const& beyond : both)
         for (Box<Dim> const& region : beyond.subtract(points.grow(ghosts.inner)))
           add_targets(by_rank[unwrapped.owner(id)], unwrapped, id, region, centring, axes);
     });

@@ -45,7 +45,7 @@ struct OnCube {
 TYPED_TEST(Globes, ACubedSphereFillsAllButTheCornersWhereThreePanelsMeet) {
   TypeParam const exec;
   CubedSphere const sphere{5};
-  for (int const edge : {5, 2}) {
+  for (int const edge : {5, 3}) {
     Layout<3> const layout = sphere.layout(edge, world().size(), 2);
     Halo const halo(world(), cubed_sphere(layout, sphere), {.ghosts = {3, 3, 1}});
     auto const make = [&](Centring x, Centring y, int axis) {
@@ -160,8 +160,8 @@ TYPED_TEST(Globes, BeyondAPoleLieTheCellsHalfWayRoundIt) {
 }
 
 TYPED_TEST(Globes, HaveASumThatIsTheAdjointOfTheirFillWithWalls) {
-  CubedSphere const sphere{3};
-  Layout<3> const shell = dealt(tile(Box<3>{{}, {6, 4, 3}}, {4, 3, 2}, 1, {periodic, open, open}));
+  CubedSphere const sphere{2};
+  Layout<3> const shell = dealt(tile(Box<3>{{}, {6, 4, 3}}, {4, 3, 3}, 1, {periodic, open, open}));
   int seed = 0;
   for (auto const& globe :
        {cubed_sphere(sphere.layout(2, world().size(), 2), sphere), tripolar(shell),

@@ -20,11 +20,10 @@ class Patchwork {
     std::array<int, Dim> signs;
   };
 
-  Patchwork(Random& random, bool is_closed)
-      : whole_({{}, random.point<Dim>(2, Dim < 3 ? 7 : 7 - Dim)}) {
+  explicit Patchwork(Random& random) : whole_({{}, random.point<Dim>(2, Dim < 3 ? 7 : 7 - Dim)}) {
     std::vector<Box<Dim>> cut{whole_};
     for (int d = 0; d < Dim; ++d) {
-      is_periodic_[d] = is_closed || !random.one_in(3);
+      is_periodic_[d] = !random.one_in(3);
       if (random.one_in(Dim < 3 ? 4 : 2)) continue;
       int const at = random.between(1, whole_.hi[d] - 1);
       for (std::size_t b = cut.size(); b-- > 0;) {
@@ -74,6 +73,20 @@ class Patchwork {
       if (is_periodic_[axis]) at[axis] = (at[axis] % length + length) % length;
     }
     return at;
+  }
+
+  /// A point's mirror image in the open sides that it is beyond, and -1 for each of those.
+  std::pair<Point<Dim>, int> reflected(Block const& block, Point<Dim> point,
+                                       PerAxis<Centring, Dim> const& centring) const {
+    auto const at = in_whole(block, point, centring);
+    int sign = 1;
+    for (int d = 0; d < Dim; ++d) {
+      if (at[block.axes[d]] >= 0 && at[block.axes[d]] <= 2 * whole_.hi[block.axes[d]]) continue;
+      int const wall = (point[d] < block.placed.lo[d] ? block.placed.lo : block.placed.hi)[d];
+      point[d] = 2 * wall - point[d] - (centring[d] == cell_centred ? 1 : 0);
+      sign = -sign;
+    }
+    return {point, sign};
   }
 
  private:

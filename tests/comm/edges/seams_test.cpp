@@ -23,10 +23,13 @@ struct GluedSubject {
   /// Where it is in the whole, along which axis it points or -1, and which of that kind it is.
   using Key = std::tuple<std::array<int, Dim>, int, int>;
 
-  explicit GluedSubject(Random& random)
-      : patchwork(random, false),
-        selection(random.one_in(2) ? random_selection<Dim>(random) : Selection()),
-        halo(Halo(world(), patchwork.glued(random), random_options(random)).only(selection)),
+  /// With walls, it has one layer of ghosts all round.
+  explicit GluedSubject(Random& random, bool has_walls = false)
+      : patchwork(random),
+        selection(!has_walls && random.one_in(2) ? random_selection<Dim>(random) : Selection()),
+        halo(Halo(world(), patchwork.glued(random),
+                  has_walls ? HaloOptions<Dim>{1} : random_options(random))
+                 .only(selection)),
         is_pair(random.one_in(4)),
         in_one_field(random.one_in(3)) {
     Centring const along = random.one_in(2) ? node_centred : cell_centred;
@@ -105,7 +108,7 @@ struct GluedSubject {
     auto const found = owners.find(key);
     if (found == owners.end()) return nullptr;
     Held const& owner = found->second;
-    Reference<Dim> reference = references[held.field];
+    Reference<Dim> const& reference = references[held.field];
     if (!reference.points(held.id).contains(held.point))
       return !shared_nodes_alone && reference.is_exchanged(held.id, held.point, held.c) ? &owner
                                                                                         : nullptr;
@@ -140,6 +143,20 @@ struct GluedSubject {
         changed[name_of(*owner)] =
             operation == Operation::sum ? so_far + term : std::max(so_far, term);
       }
+    });
+  }
+
+  /// Odd reflections at the open sides of the whole.
+  void expect_walls() {
+    auto const filled = changed;
+    for_each_value([&](Held const& held, Key const& /*key*/) {
+      auto const& block = patchwork.block_of(halo.layout().box(held.id));
+      auto const [mirror, sign] =
+          patchwork.reflected(block, held.point, references[held.field].centring);
+      auto const found = filled.find(name_of({held.field, held.id, mirror, held.c, 1}));
+      changed[name_of(held)] =
+          sign *
+          (found != filled.end() ? found->second : before[held.field](held.id, mirror, held.c));
     });
   }
 
@@ -180,6 +197,18 @@ TYPED_TEST(Glued, BlocksExchangeAsTheDomainThatTheyWereCutFrom) {
       subject.expect(operation);
       subject.check();
     }
+  });
+}
+
+TYPED_TEST(Glued, BlocksHaveWallsWhereTheyAreNotGlued) {
+  for_dimensions_and_seeds({4, 16, 2, 0}, []<class Dimension>(Dimension, Random& random) {
+    GluedSubject<Dimension::value, TypeParam> subject(random, true);
+    std::vector<BoundaryRule> const rules{{.condition = Condition::odd, .walls = Walls::all}};
+    subject.pass(
+        [&](auto const&... all) { subject.halo.fill(TypeParam{}, with_walls(all, rules)...); });
+    subject.expect(Operation::fill);
+    subject.expect_walls();
+    subject.check();
   });
 }
 

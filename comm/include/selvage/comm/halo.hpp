@@ -42,7 +42,7 @@ enum class FieldSum : std::uint8_t { sum, dot, norm };
 /// may have a `shear` among its fields. Copies of a halo are the same halo, for one thread at a
 /// time.
 template <int Dim>
-class Halo : public detail::Operations<Halo<Dim>, Dim>, public detail::RegionLists<Halo<Dim>, Dim> {
+class Halo : public detail::RegionLists<Halo<Dim>, Dim> {
  public:
   /// Collective. Throws on every rank if any disagrees on the layout or the options.
   Halo(Communicator const& comm, Layout<Dim> const& layout,

@@ -39,7 +39,8 @@ class BoxViews {
 };
 
 /// The boxes of what `wrap` returned, whose elements are of type `T`. `Order` says which axis has
-/// unit stride. The first call for a field uploads a table on `exec`, and later ones are cheap.
+/// unit stride. The first call for a field uploads a table and waits for it, and later ones are
+/// cheap.
 template <class T, int Dim, detail::IndexOrder Order = Kokkos::LayoutLeft,
           detail::ExecutionSpace Exec>
 BoxViews<T, Dim, Order> boxes_of(Exec const& exec, FieldRef const& field) {
@@ -49,8 +50,10 @@ BoxViews<T, Dim, Order> boxes_of(Exec const& exec, FieldRef const& field) {
                           detail::reaches<Exec>);
   detail::FieldInfo const& info = *detail::FieldAccess::info(field);
   auto& places = info.box_places[detail::runs_on_host<Exec> ? 0 : 1];
-  if (places.get() == nullptr)
+  if (places.get() == nullptr) {
     places = detail::upload_box_places<typename Exec::memory_space>(exec, info);
+    exec.fence("selvage::boxes_of");  // since the next call may be for another instance
+  }
   return {detail::first_view_of(field), places.get()->get(), static_cast<int>(info.boxes.size())};
 }
 

@@ -91,7 +91,8 @@ struct SumRuns {
     KOKKOS_IF_ON_HOST((collect(region, tag, run);))
   }
 
-  void collect_in_eights(RegionOf<Tag> const& region, Tag const& __restrict__ tag, Run& run) const {
+  KOKKOS_FUNCTION void collect_in_eights(RegionOf<Tag> const& region, Tag const& __restrict__ tag,
+                                         Run& run) const {
     int count = run.count;
     walk_rows<typename List::array_layout>(region, [&](int first, int end, auto const& cell_at) {
       for (; first < end; first += 8, count += 8) {
@@ -104,8 +105,9 @@ struct SumRuns {
     run.count = count;
   }
 
-  SELVAGE_DETAIL_INLINE_CALLS void collect(RegionOf<Tag> const& region, Tag const& __restrict__ tag,
-                                           Run& run) const {
+  SELVAGE_DETAIL_INLINE_CALLS KOKKOS_FUNCTION void collect(RegionOf<Tag> const& region,
+                                                           Tag const& __restrict__ tag,
+                                                           Run& run) const {
     using Order = typename List::array_layout;
     // As in any launch, short rows are too short to set up a SIMD loop for.
     if constexpr (HasBox<Tag>) {

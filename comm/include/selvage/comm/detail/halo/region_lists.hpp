@@ -1,7 +1,6 @@
 #pragma once
 
-#include <selvage/comm/detail/engine/kokkos_pack_engine.hpp>
-#include <selvage/comm/detail/runtime/field_list.hpp>
+#include <selvage/comm/detail/runtime/operations.hpp>
 #include <selvage/comm/region_tag.hpp>
 #include <selvage/core/parallel_for.hpp>
 
@@ -18,12 +17,12 @@ struct LoopShape {
   bool is_last_axis_fastest;
 };
 
-/// A Halo's cached lists of RegionTags.
+/// Adds a Halo's cached lists of RegionTags to its operations.
 ///
 /// Each takes a field, whose centring and index order it then has. It may take a centring instead,
 /// or nothing for cells, and then loops in `Order`.
 template <class Derived, int Dim>
-class RegionLists {
+class RegionLists : public Operations<Derived, Dim> {
  public:
   using Centrings = PerAxis<Centring, Dim>;
 
@@ -86,7 +85,7 @@ class RegionLists {
 
   RegionLists() = default;
 
-  Derived const& self() const { return static_cast<Derived const&>(*this); }
+  using Operations<Derived, Dim>::self;
 
   template <class Order, class Exec, class Like>
   auto list(Exec const& exec, Regions kind, Like const& like, int last_axis = -1) const {

@@ -10,6 +10,9 @@
 
 namespace selvage::detail {
 
+template <class Derived, int Dim>
+class RegionLists;
+
 /// Gives a name to each Operation of a class that has `start_erased`. Its bare Views have at least
 /// `Axes` indices.
 template <class Derived, int Axes>
@@ -77,6 +80,8 @@ class Operations {
 
  private:
   friend Derived;
+  template <class, int>
+  friend class RegionLists;
   Operations() = default;
 
   Derived const& self() const { return static_cast<Derived const&>(*this); }
@@ -95,8 +100,8 @@ class Operations {
   template <class Exec, class Use, class... Fields>
   auto pass_on(Use const& use, Fields const&... fields) const {
     if constexpr ((HasRole<Fields> || ...)) {
-      static_assert(
-          requires { self().role_list(); }, "only a Halo takes walls, vectors and shears");
+      static_assert(std::is_base_of_v<RegionLists<Derived, Axes>, Derived>,
+                    "only a Halo takes walls, vectors and shears");
       return use(self().role_list().template list<Exec, Axes>(fields...));
     } else {
       return use(std::span<FieldRef const>(as_refs(borrowed<Axes>(fields)...)));

@@ -92,7 +92,7 @@ class RoleList {
 
   template <class Exec, int /*Dim*/, class Remap>
   void add(Shear<Remap> const& sheared, Role const& /*role*/) {
-    set_shear({sheared.shift, sheared.axes, erase_remap<Exec>(sheared.remap)});
+    set_shear(ShearArgument{sheared.shift, sheared.axes, erase_remap<Exec>(sheared.remap)});
   }
 
   void clear();
