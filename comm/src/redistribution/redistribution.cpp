@@ -66,7 +66,8 @@ struct Redistribution<Dim>::State {
         RedistributionOptions<Dim> const& chosen)
       : link(
             comm, call, [&] { return detail::describe_redistribution(target, source, chosen); },
-            chosen.messages, std::max(detail::cells_a_rank(source), detail::cells_a_rank(target))),
+            {chosen.buffers, chosen.send_as_floats, chosen.shared_memory},
+            std::max(detail::cells_a_rank(source), detail::cells_a_rank(target))),
         options(chosen),
         sides{Side{target, chosen.to_ghosts},
               Side{source, chosen.whole_boxes ? chosen.to_ghosts : chosen.from_ghosts}} {
@@ -161,13 +162,11 @@ struct Redistribution<Dim>::State {
 };
 
 template <int Dim>
-auto Redistribution<Dim>::make_state(Communicator const& comm, Layout<Dim> const& to,
-                                     Layout<Dim> const& from,
-                                     RedistributionOptions<Dim> const& options)
-    -> std::shared_ptr<State> {
-  return detail::on_all_or_none(comm,
-                                [&] { return std::make_shared<State>(comm, to, from, options); });
-}
+Redistribution<Dim>::Redistribution(Communicator const& comm, Layout<Dim> const& to,
+                                    Layout<Dim> const& from,
+                                    std::type_identity_t<RedistributionOptions<Dim>> const& options)
+    : state_(detail::on_all_or_none(
+          comm, [&] { return std::make_shared<State>(comm, to, from, options); })) {}
 
 template <int Dim>
 PendingExchange Redistribution<Dim>::start_erased(detail::ExecRef exec, Operation operation,

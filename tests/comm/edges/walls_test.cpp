@@ -212,9 +212,10 @@ TYPED_TEST(WallRules, TakeNewValuesAtEachCallWithNoAllocation) {
   row.expect({-12, -2, 10, 20, 30, 31, 23});
 
   Row<double, HostExec> const host({0, 0, 10, 20, 30, 0, 0});
-  host.halo.fill(HostExec{}, with_walls(host.data, {{dirichlet, 1}}));
+  HostExec const on_host;
+  host.halo.fill(on_host, with_walls(host.data, {{dirichlet, 1}}));
   EXPECT_EQ(heap_allocations_of(
-                [&] { host.halo.fill(HostExec{}, with_walls(host.data, {{dirichlet, 2}})); }),
+                [&] { host.halo.fill(on_host, with_walls(host.data, {{dirichlet, 2}})); }),
             0);
 }
 

@@ -55,8 +55,10 @@ TYPED_TEST(RedistributionWithOptions, AgreesWithAScanOfEverySource) {
       return random.one_in(3) ? Ghosts<dim>()
                               : Ghosts<dim>(random.point<dim>(0, 4 / dim), random.point<dim>(0, 1));
     };
-    RedistributionOptions<dim> const options{ghosts(), ghosts(), random.point<dim>(-2, 2),
-                                             !random.one_in(3)};
+    RedistributionOptions<dim> const options{.to_ghosts = ghosts(),
+                                             .from_ghosts = ghosts(),
+                                             .shift = random.point<dim>(-2, 2),
+                                             .periodic_images = !random.one_in(3)};
     auto const operation = random.one_in(2) ? Operation::fill : Operation::sum;
 
     std::deque<TestField<std::int64_t, dim, TypeParam>> fields;
@@ -109,6 +111,19 @@ TYPED_TEST(RedistributionWithOptions, GathersBareViewsWithTheGhostsBeyondOpenSid
   expected.front() = -100;
   expected.back() = 99 + world().size();
   EXPECT_EQ(download(exec, whole), expected);
+}
+
+TYPED_TEST(RedistributionWithOptions, TakesMessageOptionsAsTheyAreOrInBraces) {
+  Box<1> const cell{{0}, {1}};
+  Layout<1> const first(cell, {cell}, {0}, world().size(), open);
+  Layout<1> const last(cell, {cell}, {world().size() - 1}, world().size(), open);
+  for (auto const& rounding :
+       {Redistribution(world(), first, last, {.send_as_floats = true}),
+        Redistribution(world(), first, last, MessageOptions{.send_as_floats = true})}) {
+    auto const u = upload(TypeParam{}, std::vector{0.1});
+    rounding.copy(TypeParam{}, u, u);
+    EXPECT_EQ(download(TypeParam{}, u)[0], world().size() > 1 && world().rank() == 0 ? 0.1F : 0.1);
+  }
 }
 
 TYPED_TEST(RedistributionWithOptions, AddsAShiftedViewToItselfAlsoThroughAPacker) {

@@ -45,9 +45,15 @@ struct HaloOptions {
   bool shared_nodes_are_ghosts = false;
 };
 
-/// What a Redistribution moves besides the own points that both layouts have.
 template <int Dim>
 struct RedistributionOptions {
+  // MessageOptions' members, so that braces that suit those suit this too. Two constructors for the
+  // two types would not do: within a template, Clang gives designated initialisers to the wrong
+  // one.
+  Buffers buffers = Buffers::automatic;
+  bool send_as_floats = false;
+  bool shared_memory = true;
+
   Ghosts<Dim> to_ghosts{};    ///< written too
   Ghosts<Dim> from_ghosts{};  ///< read too; a copy reads them only where no box has the point
 
@@ -62,8 +68,6 @@ struct RedistributionOptions {
 
   /// As in HaloOptions, for the bare Views at both ends.
   std::string axes{};
-
-  MessageOptions messages{};
 };
 
 }  // namespace selvage

@@ -25,14 +25,13 @@ class Redistribution : public detail::Operations<Redistribution<Dim>, Dim> {
  public:
   /// Collective. Throws on every rank if any disagrees on the layouts or the options.
   Redistribution(Communicator const& comm, Layout<Dim> const& to, Layout<Dim> const& from,
-                 MessageOptions const& options = {})
-      : state_(make_state(comm, to, from, {.messages = options})) {}
+                 std::type_identity_t<RedistributionOptions<Dim>> const& options = {});
 
-  /// A template, so that `{}` is not ambiguous.
-  template <class = void>
+  template <std::same_as<MessageOptions> Options>
   Redistribution(Communicator const& comm, Layout<Dim> const& to, Layout<Dim> const& from,
-                 std::type_identity_t<RedistributionOptions<Dim>> const& options)
-      : state_(make_state(comm, to, from, options)) {}
+                 Options const& options)
+      : Redistribution(comm, to, from,
+                       {options.buffers, options.send_as_floats, options.shared_memory}) {}
 
   // Moving copies, so that there is no empty state to check for.
   Redistribution(Redistribution const&) = default;
@@ -74,10 +73,6 @@ class Redistribution : public detail::Operations<Redistribution<Dim>, Dim> {
  private:
   friend class detail::Operations<Redistribution, Dim>;
   struct State;
-
-  static std::shared_ptr<State> make_state(Communicator const& comm, Layout<Dim> const& to,
-                                           Layout<Dim> const& from,
-                                           RedistributionOptions<Dim> const& options);
 
   using Refs = std::span<FieldRef const>;
   PendingExchange start_erased(detail::ExecRef exec, Operation operation, detail::Pace pace,
