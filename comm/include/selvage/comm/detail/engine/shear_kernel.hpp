@@ -235,9 +235,11 @@ void run_shear(void const* remap, void const* exec, ShearLaunch const& launch) {
   ShearKernel<Remap> kernel{
       {}, launch.segments, launch.constants, *static_cast<Remap const*>(remap)};
   launch.operands.enter_in(kernel.addresses);
+  // As for the copies before it, so that a small box stays in one thread's cache.
+  constexpr double effort = 0.25;
   launch_chunks(
       "selvage::Exchange::shear", *static_cast<Exec const*>(exec),
-      *static_cast<TagList<ShearBlock, typename Exec::memory_space> const*>(launch.blocks), 1,
+      *static_cast<TagList<ShearBlock, typename Exec::memory_space> const*>(launch.blocks), effort,
       kernel);
 }
 
