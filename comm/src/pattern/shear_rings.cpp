@@ -80,10 +80,12 @@ ShearRings<Dim>::ShearRings(Layout<Dim> const& unwrapped, int rank, GhostSet<Dim
   Atlas<Dim> const atlas(seams(unwrapped), ghosts.owner);
   Position<Dim> const point = position_for(centring);
   bool const has_nodes = centring != PerAxis<Centring, Dim>();
-  for (auto const& [reader, needs] : by_rank) {
+  for (auto const& entry : by_rank) {
+    int const reader = entry.first;
+    std::vector<Target> const& needs = entry.second;
     std::vector<Box<Dim>> rings(needs.size());
     std::ranges::transform(needs, rings.begin(), &Target::rings);
-    auto const add_copies = [&, &reader = reader, &needs = needs](Box<Dim> const& piece, auto) {
+    auto const add_copies = [&](Box<Dim> const& piece, auto) {
       auto const meets = [&](Box<Dim> const& box) { return box.intersects(piece); };
       if (reader != rank && !has_nodes && std::ranges::none_of(own, meets)) return;
       probe_all(piece, [&](Probe<Dim>& probe) {
