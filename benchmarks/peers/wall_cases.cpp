@@ -13,14 +13,14 @@ namespace {
 using Exec = Kokkos::DefaultExecutionSpace;
 
 /// Axis 0 has unit stride. A plane is one cell thick.
-using Cells = Kokkos::View<double***, Kokkos::LayoutLeft>;
+using WalledView = Kokkos::View<double***, Kokkos::LayoutLeft>;
 
 constexpr int depth = 2;
 
 /// As CloverLeaf's update_halo does: a launch for a side of a field, over the points of that side.
 /// A side's launch takes in the ghosts of earlier axes, and so sets the corners.
 template <int Axis, class Launch>
-void reflect_by_hand(Launch const& launch, Cells const& u, int axes, Side side, double sign) {
+void reflect_by_hand(Launch const& launch, WalledView const& u, int axes, Side side, double sign) {
   constexpr int first = Axis == 0 ? 1 : 0;
   constexpr int second = Axis == 2 ? 1 : 2;
   auto const margin = [&](int other) { return other > Axis && other < axes ? depth : 0; };
@@ -68,18 +68,18 @@ struct InLoops {
 };
 
 struct Numbered {
-  Cells u;
+  WalledView u;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     u.data()[i] = static_cast<double>(i % 1021);
   }
 };
 
-void number(Exec const& exec, Cells const& u) {
+void number(Exec const& exec, WalledView const& u) {
   Kokkos::parallel_for("number", Kokkos::RangePolicy<Exec>(exec, 0, u.size()), Numbered{u});
 }
 
-double checksum(Cells const& u) {
+double checksum(WalledView const& u) {
   auto const all = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), u);
   double sum = 0;
   for (std::size_t i = 0; i < all.size(); ++i) sum += all.data()[i] * static_cast<double>(i % 4099);
@@ -90,7 +90,7 @@ double checksum(Cells const& u) {
 int odd_axis(int field, int axes) { return field % 2 == 0 ? field / 2 % axes : -1; }
 
 template <class Launch>
-void walls_by_hand(Launch const& launch, std::vector<Cells> const& grids, int axes) {
+void walls_by_hand(Launch const& launch, std::vector<WalledView> const& grids, int axes) {
   for (int f = 0; f < std::ssize(grids); ++f) {
     auto const sign = [&](int axis) { return odd_axis(f, axes) == axis ? -1.0 : 1.0; };
     for (Side const side : {Side::low, Side::high})
@@ -109,11 +109,11 @@ void compare_walls(Bench& bench, int cells, int count) {
   Layout<Dim> const layout = split(Box<Dim>{{}, Ghosts<Dim>(cells).high}, 1, open);
   Halo const halo(Communicator::world(), layout, {.ghosts = depth});
 
-  std::vector<Cells> grids;
+  std::vector<WalledView> grids;
   std::vector<Walled<>> fields;
   for (int f = 0; f < count; ++f) {
     int const stored = cells + 2 * depth;
-    Cells const& u = grids.emplace_back("u", stored, stored, Dim == 3 ? stored : 1);
+    WalledView const& u = grids.emplace_back("u", stored, stored, Dim == 3 ? stored : 1);
     fields.push_back({wrap(exec, layout, 0, u, {.ghosts = depth, .axes = Dim == 3 ? "xyz" : "xyc"}),
                       {{Condition::even}}});
     if (odd_axis(f, Dim) >= 0)
@@ -135,7 +135,7 @@ void compare_walls(Bench& bench, int cells, int count) {
                      },
                  .peers = peers},
                 [&](Task const& task) {
-                  for (Cells const& u : grids) number(exec, u);
+                  for (WalledView const& u : grids) number(exec, u);
                   task();
                   std::vector<double> answer(grids.size());
                   std::ranges::transform(grids, answer.begin(), checksum);
