@@ -2,21 +2,30 @@ selvage_add_layer(comm
   src/engine/batched_block.cpp
   src/engine/combine_rows.cpp
   src/engine/copy_rows.cpp
+  src/engine/family_kernel.cpp
   src/engine/field_sums.cpp
   src/engine/kokkos_pack_engine.cpp
   src/engine/operands.cpp
+  src/engine/prolong_rows.cpp
   src/engine/row_launch.cpp
   src/engine/scale_rows.cpp
   src/engine/shear_kernel.cpp
   src/engine/slide_rows.cpp
+  src/engine/sum_rows.cpp
   src/exchange/exchange.cpp
   src/halo/halo.cpp
   src/halo/halo_planner.cpp
   src/index/index_halo.cpp
   src/lattice/lattice_fills.cpp
   src/lattice/lattice_halo.cpp
+  src/levels/flux_register.cpp
+  src/levels/level_halo.cpp
+  src/levels/level_intake.cpp
+  src/levels/level_program.cpp
+  src/levels/regrid.cpp
   src/pattern/atlas.cpp
   src/pattern/globes.cpp
+  src/pattern/level_needs.cpp
   src/pattern/pattern.cpp
   src/pattern/seam_copies.cpp
   src/pattern/seams.cpp
@@ -29,6 +38,7 @@ selvage_add_layer(comm
   src/program/index_compiler.cpp
   src/program/loop_nest.cpp
   src/program/message_builder.cpp
+  src/program/moves.cpp
   src/program/region_compiler.cpp
   src/program/shear_program.cpp
   src/program/wall_program.cpp
@@ -44,6 +54,7 @@ selvage_add_layer(comm
   src/runtime/role_list.cpp
   src/setup/agreement.cpp
   src/setup/gather_layout.cpp
+  src/setup/gather_levels.cpp
   src/setup/index_lists.cpp
   src/transport/buffers.cpp
   src/transport/devices.cpp

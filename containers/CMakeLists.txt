@@ -1,4 +1,5 @@
 selvage_add_layer(containers
+  src/adapt.cpp
   src/box_places.cpp
   src/box_tree.cpp
   src/curve.cpp
@@ -7,6 +8,8 @@ selvage_add_layer(containers
   src/field_shape.cpp
   src/lattice.cpp
   src/layout.cpp
+  src/levels.cpp
+  src/make_patches.cpp
   src/rebalance.cpp
   src/staleness.cpp
   src/view_info.cpp)

@@ -3,7 +3,7 @@ if(NOT Selvage_ENABLE_MPI)
   return()
 endif()
 
-foreach(name IN ITEMS heat lattice multigrid particles pic porting sphere)
+foreach(name IN ITEMS advection heat lattice multigrid particles pic porting sphere tree)
   add_executable(${name} ${name}/${name}.cpp)
   target_link_libraries(${name} PRIVATE Selvage::selvage)
 endforeach()

@@ -46,6 +46,7 @@ set(may_be_skipped SKIP_REGULAR_EXPRESSION "\\[  PASSED  \\] 0 tests.*SKIPPED")
 selvage_add_test_program(exchanges RANKS 1 2 3 4
                          FOLDERS comm/halo comm/exchange comm/redistribution comm/runtime)
 selvage_add_test_program(edges RANKS 1 2 3 4 FOLDERS comm/edges)
+selvage_add_test_program(levels RANKS 1 2 3 4 FOLDERS comm/levels)
 selvage_add_test_program(comm RANKS 1 2 3 4 FOLDERS comm/transport comm/pattern comm/setup)
 selvage_add_test_program(indices RANKS 1 2 3 4 FOLDERS comm/index comm/lattice)
 selvage_add_test_program(core RANKS 1 FOLDERS core)
@@ -83,8 +84,8 @@ if(Selvage_ENABLE_MPI)
     selvage_add_parallel_test(${name}.mixed RANKS 3 COMMAND ${command}
                               PROPERTIES ENVIRONMENT_MODIFICATION SELVAGE_SHARED_RANKS=set:2)
   endforeach()
-  set_property(TEST edges.np2 APPEND PROPERTY ENVIRONMENT_MODIFICATION SELVAGE_SHARED_MIB=set:0)
-  set_property(TEST edges.np4 APPEND PROPERTY ENVIRONMENT_MODIFICATION SELVAGE_SHARED_RANKS=set:2)
+  set_property(TEST edges.np2 levels.np2 APPEND PROPERTY ENVIRONMENT_MODIFICATION SELVAGE_SHARED_MIB=set:0)
+  set_property(TEST edges.np4 levels.np4 APPEND PROPERTY ENVIRONMENT_MODIFICATION SELVAGE_SHARED_RANKS=set:2)
 endif()
 
 if(Selvage_ENABLE_KOKKOS_KERNELS)
@@ -131,7 +132,8 @@ if(Selvage_ENABLE_TOOLS)
 endif()
 
 if(Selvage_ENABLE_FUZZER)
-  add_executable(fuzz_box_file fuzz/box_file.cpp ../tools/selvage_halo/box_file.cpp)
+  add_executable(fuzz_box_file fuzz/box_file.cpp ../tools/selvage_halo/box_file.cpp
+    ../tools/selvage_halo/plotfile.cpp)
   target_include_directories(fuzz_box_file PRIVATE ../tools ../core/include ../containers/include)
   target_link_libraries(fuzz_box_file PRIVATE Kokkos::kokkos)
   add_executable(fuzz_matrix_market fuzz/matrix_market.cpp ../examples/cg/matrix_market.cpp)
@@ -149,7 +151,9 @@ if(Selvage_ENABLE_EXAMPLES AND Selvage_ENABLE_MPI)
   selvage_add_test(example.heat COMMAND
     "${CMAKE_CURRENT_SOURCE_DIR}/same_output_test.sh" ${launcher} $<TARGET_FILE:heat> 25 40)
 
-  foreach(name IN ITEMS multigrid sphere)
+  selvage_add_test(example.advection
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/same_output_test.sh" ${launcher} $<TARGET_FILE:advection> 32)
+  foreach(name IN ITEMS multigrid sphere tree)
     selvage_add_test(example.${name} COMMAND
       "${CMAKE_CURRENT_SOURCE_DIR}/same_output_test.sh" ${launcher} $<TARGET_FILE:${name}>)
   endforeach()
@@ -184,7 +188,7 @@ endfunction()
 selvage_label_tests(algebra "^algebra")
 selvage_label_tests(one_rank "\\.np1$|full_output")
 # What a plain scripts/test leaves to the lanes.
-selvage_label_tests(slow "^(heavy|(edges|exchanges|indices).np4|reference_data.np[124])")
+selvage_label_tests(slow "^(heavy|(edges|exchanges|indices|levels).np4|reference_data.np[124])")
 
 selvage_add_test(docs.snippets COMMAND "${CMAKE_COMMAND}" "-Droot=${PROJECT_SOURCE_DIR}"
                  -P "${CMAKE_CURRENT_SOURCE_DIR}/snippets_test.cmake")

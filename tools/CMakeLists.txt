@@ -11,6 +11,7 @@ add_library(selvage_tool STATIC
   selvage_halo/memory.cpp
   selvage_halo/options.cpp
   selvage_halo/picture.cpp
+  selvage_halo/plotfile.cpp
   selvage_halo/report.cpp
   selvage_halo/run.cpp
   selvage_halo/slice.cpp)

@@ -34,7 +34,9 @@ if(TARGET AMReX::amrex_3d)
     target_compile_options(selvage_amrex_peer PRIVATE --expt-relaxed-constexpr)
   elseif(NOT AMReX_GPU_BACKEND MATCHES "HIP|SYCL")
     target_compile_definitions(selvage_amrex_peer INTERFACE SELVAGE_BENCH_HOST_AMREX)
-    target_sources(selvage-bench PRIVATE halo_cases.cpp plan_cases.cpp shape_cases.cpp tag_cases.cpp)
+    target_sources(selvage_amrex_peer PRIVATE amrex_levels.cpp)
+    target_sources(selvage-bench PRIVATE
+      halo_cases.cpp level_cases.cpp plan_cases.cpp shape_cases.cpp tag_cases.cpp tree_cases.cpp)
   endif()
 endif()
 

@@ -1,5 +1,7 @@
 #include "amrex_peer.hpp"
 
+#include "amrex_boxes.hpp"
+
 #include <AMReX.H>
 #include <AMReX_MultiFab.H>
 #include <AMReX_ParReduce.H>
@@ -64,30 +66,15 @@ struct AmrexField::State {
 AmrexField::AmrexField(Layout<3> const& layout, Ghosts<3> const& ghosts, int components,
                        std::optional<std::vector<double*>> const& borrowed, Tiles tiles)
     : state_(std::make_unique<State>()) {
-  static amrex::IntVect const usual = amrex::FabArrayBase::comm_tile_size;
-  state_->tile_size = tiles == Tiles::usual ? usual : amrex::IntVect(1024000);
-  amrex::BoxList boxes;
-  amrex::Vector<int> owners;
-  boxes.reserve(layout.size());
-  owners.reserve(layout.size());
-  for (int id = 0; id < layout.size(); ++id) {
-    Box<3> const& box = layout.box(id);
-    boxes.push_back({amrex::IntVect(box.lo.coordinates), amrex::IntVect(box.hi.coordinates) - 1});
-    owners.push_back(layout.owner(id));
-  }
+  state_->tile_size = tile_size_for(tiles);
   amrex::IntVect periods;
   for (int d = 0; d < 3; ++d) periods[d] = layout.is_periodic(d) ? layout.domain().extent(d) : 0;
   state_->periodicity = amrex::Periodicity(periods);
 
-  amrex::MultiFab& data = state_->data;
-  data.define(amrex::BoxArray(std::move(boxes)), amrex::DistributionMapping(std::move(owners)),
-              components, amrex::IntVect(ghosts.low.coordinates),
-              amrex::MFInfo().SetAlloc(!borrowed));
-  for (std::size_t slot = 0; borrowed && slot < borrowed->size(); ++slot) {
-    int const id = data.IndexArray()[static_cast<amrex::Long>(slot)];
-    data.setFab(id,
-                std::make_unique<amrex::FArrayBox>(data.fabbox(id), components, (*borrowed)[slot]));
-  }
+  AmrexBoxes const level(layout);
+  state_->data.define(level.boxes, level.owners, components, amrex::IntVect(ghosts.low.coordinates),
+                      amrex::MFInfo().SetAlloc(!borrowed));
+  if (borrowed) lend_memory(state_->data, *borrowed);
 }
 
 AmrexField::~AmrexField() = default;

@@ -26,7 +26,7 @@ std::string as_percent(double share) {
 }
 
 std::string table_row(std::array<std::string, 7> const& cells) {
-  constexpr int widths[] = {36, 10, 10, 15, 10, 9};
+  constexpr int widths[] = {42, 10, 10, 23, 10, 9};
   std::ostringstream row;
   for (int c = 0; c < 6; ++c)
     row << (c == 0 ? std::left : std::right) << std::setw(widths[c]) << cells[c];

@@ -94,6 +94,7 @@ void run_device_cases(Bench& bench);
 void run_field_kernel_cases(Bench& bench);  ///< a part of `walls`
 void run_halo_cases(Bench& bench);
 void run_lattice_cases(Bench& bench);
+void run_level_cases(Bench& bench);
 void run_overlap_cases(Bench& bench);
 void run_plan_cases(Bench& bench);
 void run_scale_cases(Bench& bench);
@@ -101,6 +102,7 @@ void run_shape_cases(Bench& bench);  ///< a part of `halo`
 void run_single_cases(Bench& bench);
 void run_sparse_cases(Bench& bench);
 void run_tag_cases(Bench& bench);
+void run_tree_cases(Bench& bench);  ///< a part of `levels`
 void run_wall_cases(Bench& bench);
 
 }  // namespace selvage::bench

@@ -28,10 +28,12 @@ std::map<std::string, Group> all_groups() {
                                       {"device", {run_device_cases, true, true}},
                                       {"scale", {run_scale_cases, true, false}},
                                       {"walls", {run_wall_cases, true, true}}};
-  for (char const* name : {"halo", "lattice", "overlap", "plan", "single", "sparse", "tags"})
+  for (char const* name :
+       {"halo", "lattice", "levels", "overlap", "plan", "single", "sparse", "tags"})
     groups[name] = {};
 #ifdef SELVAGE_BENCH_HOST_AMREX
   groups["halo"] = {run_halo_cases, true, AmrexRuntime::has_mpi(), AmrexRuntime::has_threads()};
+  groups["levels"] = {run_level_cases, true, AmrexRuntime::has_mpi(), AmrexRuntime::has_threads()};
   groups["plan"] = {run_plan_cases, true, false, AmrexRuntime::has_threads()};
   groups["tags"] = {run_tag_cases, true, false, AmrexRuntime::has_threads()};
 #endif

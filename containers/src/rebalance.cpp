@@ -1,3 +1,5 @@
+#include "free_slots.hpp"
+
 #include <selvage/containers/rebalance.hpp>
 
 #include <algorithm>
@@ -110,14 +112,7 @@ std::vector<int> slots_after_move(Layout<Dim> const& to, Layout<Dim> const& from
     int const before = from.owner(id) == rank ? from.slot(id) : -1;
     after.push_back(before < 0 || slots.empty() ? before : slots[before]);
   }
-  std::set<int> const kept(after.begin(), after.end());
-  int free = 0;
-  for (int& slot : after) {
-    if (slot >= 0) continue;
-    while (kept.contains(free)) ++free;
-    slot = free++;
-  }
-  return after;
+  return detail::with_free_slots(std::move(after));
 }
 
 #define SELVAGE_INSTANTIATE(Dim)                                                          \

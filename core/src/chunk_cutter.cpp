@@ -66,7 +66,7 @@ class Cutter {
     }
   }
 
-  static bool advance(Levels& position, int from_level, Levels const& extents) {
+  static bool advance(PerLevel& position, int from_level, PerLevel const& extents) {
     for (int level = from_level; level < max_dimension; ++level) {
       if (++position[level] < extents[level]) return true;
       position[level] = 0;

@@ -5,18 +5,19 @@ declare -A may_include=(
   [words]="" [transport]=words [pattern]=words [engine]=words
   [program]="words pattern engine" [setup]="words transport pattern"
   [runtime]="words transport pattern engine program setup")
-for front in halo exchange index lattice redistribution; do
+for front in halo exchange index lattice levels redistribution; do
   may_include[$front]="${may_include[runtime]} runtime"
 done
 
 # Public headers keep the paths that they were released with. "words" are the plain types of options
 # and results, which every room speaks of.
 declare -A public_headers=(
-  [words]="boundary config exchange_cost field_roles index_list operation options region_tag selection shear"
+  [words]="boundary coarse_store config exchange_cost field_roles index_list level_operators operation
+    options region_tag selection shear"
   [transport]="buffers communicator devices pending_reduction" [pattern]="globes pattern seams"
-  [setup]="cartesian_layout gather_layout"
+  [setup]="cartesian_layout gather_layout gather_levels" [engine]=level_cells
   [runtime]="packer pending_exchange" [halo]=halo [exchange]=exchange [index]=index_halo
-  [lattice]=lattice_halo [redistribution]=redistribution)
+  [lattice]=lattice_halo [levels]="flux_register level_halo regrid" [redistribution]=redistribution)
 
 # room_of PATH: sets `room`, for a file or for what an #include names. It is empty if there is none.
 room_of() {
@@ -26,7 +27,7 @@ room_of() {
     room=${BASH_REMATCH[2]}
   elif [[ $1 =~ selvage/comm/([a-z_]+)\.hpp ]]; then
     for each in "${!public_headers[@]}"; do
-      [[ " ${public_headers[$each]} " != *" ${BASH_REMATCH[1]} "* ]] || room=$each
+      [[ " ${public_headers[$each]} " != *" ${BASH_REMATCH[1]}"[[:space:]]* ]] || room=$each
     done
   fi
 }

@@ -11,7 +11,7 @@ namespace {
 /// The cells in each chunk.
 std::vector<std::int64_t> chunk_sizes(std::vector<detail::Work> const& tags, int threads) {
   std::vector<std::int64_t> cuts;
-  auto const cells = [](detail::Levels const& lo, detail::Levels const& hi) {
+  auto const cells = [](detail::PerLevel const& lo, detail::PerLevel const& hi) {
     return (hi[0] - lo[0]) * (hi[1] - lo[1]) * (hi[2] - lo[2]) * (hi[3] - lo[3]);
   };
   auto const chunks = detail::cut_into_chunks(

@@ -1,10 +1,11 @@
-// Any bytes must give sound boxes or a one-line error.
+// Any bytes must give sound boxes, the levels of a plotfile, or a one-line error.
 
-#include "selvage_halo/box_file.hpp"
+#include "selvage_halo/plotfile.hpp"
 
 #include <selvage/containers/layout.hpp>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <sstream>
 #include <string_view>
@@ -14,7 +15,13 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* bytes, std::size_t siz
   using namespace selvage;
   std::istringstream text(std::string(bytes, bytes + size));
   try {
-    auto file = tool::parse_boxes(text, "f");
+    tool::Scanner scanner(*text.rdbuf(), "f");
+    if (std::isalpha(scanner.peek()) != 0) {
+      if (tool::parse_header(scanner).levels.empty()) std::abort();
+      return 0;
+    }
+
+    auto file = tool::parse_boxes(scanner);
     auto const sound = [](Box<4> const& box) {
       return !box.empty() && Box<4>{}.grow(max_coordinate).covers(box);
     };

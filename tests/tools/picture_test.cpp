@@ -10,14 +10,14 @@ namespace {
 std::string picture_of(Layout<2> const& layout, std::vector<tool::Flow> const& traffic = {}) {
   std::ostringstream out;
   tool::draw_picture(out, {.domain = "", .exchange = "", .backend = "", .ranks = layout.ranks()},
-                     tool::telling_slice(layout), traffic);
+                     tool::telling_slice<2>({&layout, 1}), traffic);
   return out.str();
 }
 
 TEST(Picture, SlicesWhereAllRanksShow) {
   Layout<3> const stacked({{}, {8, 8, 100}}, {{{0, 0, 0}, {8, 8, 4}}, {{2, 4, 90}, {8, 8, 100}}},
                           {0, 1}, 2, open);
-  tool::Slice const slice = tool::telling_slice(stacked);
+  tool::Slice const slice = tool::telling_slice<3>({&stacked, 1});
   EXPECT_EQ(slice.place, " at y = 4");
   EXPECT_EQ(slice.owners, (std::vector{0, 1}));
   EXPECT_EQ(slice.boxes, (std::vector<Box<2>>{{{0, 0}, {8, 4}}, {{2, 90}, {8, 100}}}));

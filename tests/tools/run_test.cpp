@@ -1,12 +1,14 @@
 #include "selvage_halo/run.hpp"
 
 #include "selvage_halo/check.hpp"
+#include "selvage_halo/plotfile.hpp"
 #include "support/testing.hpp"
 
 #include <selvage/containers/decompose.hpp>
 
 #include <fstream>
 #include <iterator>
+#include <set>
 #include <sstream>
 
 namespace selvage::test {
@@ -46,6 +48,48 @@ TEST(ReferenceData, GivesKnownChecksums) {
   std::ifstream table(SELVAGE_REFERENCE_DATA "/expected.tsv");
   if (!table) GTEST_SKIP() << "there is no " SELVAGE_REFERENCE_DATA;
   expect_table(table, "../shared", SELVAGE_REFERENCE_DATA);
+}
+
+TEST(ReferenceData, GivesKnownChecksumsOnHierarchies) {
+  std::ifstream table(SELVAGE_REFERENCE_DATA "/expected-levels.tsv");
+  if (!table) GTEST_SKIP() << "there is no " SELVAGE_REFERENCE_DATA;
+  expect_table(table, "../shared", SELVAGE_REFERENCE_DATA);
+}
+
+TEST(SelvageHalo, ChecksEveryProlongationOnAllLevels) {
+  std::set<std::int64_t> checksums;
+  for (std::string const op : tool::prolongation_names) {
+    auto const report = run_command(
+        "--layout fixtures/plotfile --boundary antiperiodic,open --components 2 --prolong " + op);
+    EXPECT_EQ(report.wrong, 0) << op;
+    EXPECT_EQ(report.boxes, 5);
+    EXPECT_EQ(report.cells, 128 + 208 + 48);
+    checksums.insert(report.checksum);
+  }
+  EXPECT_EQ(checksums.size(), 4U);
+}
+
+TEST(SelvageHalo, NamesTheLineAtWhichAHeaderIsCutOrWrong) {
+  std::ostringstream whole;
+  whole << std::ifstream(SELVAGE_FIXTURES "/plotfile/Header").rdbuf();
+  auto const parse = [](std::string const& text) {
+    std::stringbuf buffer(text);
+    tool::Scanner scanner(buffer, "Header");
+    return tool::parse_header(scanner);
+  };
+  auto const replaced = [&](std::string const& old, std::string const& with) {
+    std::string text = whole.str();
+    for (auto at = text.find(old); at != std::string::npos; at = text.find(old, at + with.size()))
+      text.replace(at, old.size(), with);
+    return parse(text);
+  };
+  EXPECT_EQ(replaced("\n", " \r\n\r\n").levels[2].file, "Level_2/Cell_H");
+  EXPECT_ERROR(parse(whole.str().substr(0, whole.str().find("0.75 1.25"))),
+               "Header:28: the file is cut short");
+  EXPECT_ERROR(replaced("\n1 2 1.5", "\n2 2 1.5"), "Header:25: the number of the next level is 2");
+  EXPECT_ERROR(replaced("1.5e-03\n2\n0 -", "0\n40\n0 -"),
+               "Header:7: the finest level is 40; it is from 0 to 31");
+  EXPECT_ERROR(replaced("HyperCLaw-V1.1", "CheckPointVersion_1.0"), "is a checkpoint's Header");
 }
 
 TEST(ReferenceData, IsPlannedInLessMemoryThanItsGhostsTake) {
@@ -97,6 +141,16 @@ TEST(SelvageHalo, RefusesBadInputOnEveryRank) {
            {"--layout fixtures/Cell_H --grid 8", "excludes"},
            {"--layout fixtures/Cell_H --ghost 1,1,1", "the domain has 2 axes"},
            {"--layout fixtures/Cell_H --coarsen 4", "Cell_H:7: --coarsen 4 does not divide"},
+           {"--prolong cubic", "--prolong"},
+           {"--refined fixtures/Cell_H:5", "--refined: \"5\" is not a whole number from 2 to 4"},
+           {"--refined fixtures/Cell_H", "Cell_H has 2 axes, but the level below has 3"},
+           {"--grid 2,2 --refined fixtures/Cell_H",
+            "Cell_H:7: box 2 is not inside its level's domain"},
+           {"--grid 4,4 --refined fixtures/Cell_H:4",
+            "Cell_H:7: selvage::Levels: box 1 of level 1"},
+           {"--layout fixtures/plotfile --ghost 5", "box 0 of level 2"},
+           {"--layout fixtures/plotfile --op sum", "a hierarchy takes neither"},
+           {"--layout fixtures/plotfile/Level_0", "Level_0/Header: cannot be read"},
            {"--layout fixtures/absent", "absent: cannot be read"},
            {"--layout fixtures/overlapping", "overlapping:4: box 3 overlaps box 1, on line 2"},
            {"--layout fixtures/three_boxes --ghost 1000000", "too large for memory"},

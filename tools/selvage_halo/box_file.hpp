@@ -1,8 +1,11 @@
 #pragma once
 
+#include "scanner.hpp"
+
 #include <selvage/core/box.hpp>
 
 #include <cstdint>
+#include <fstream>
 #include <istream>
 #include <optional>
 #include <string>
@@ -25,6 +28,10 @@ struct BoxFile {
 
 /// Parses a list of boxes in any of AMReX's forms. Errors name the file and line.
 BoxFile parse_boxes(std::istream& text, std::string const& name);
+BoxFile parse_boxes(Scanner& scanner);
+
+/// Throws unless the file can be read.
+std::ifstream open_text(std::string const& path);
 
 BoxFile read_boxes(std::string const& path);
 

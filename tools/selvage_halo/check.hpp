@@ -83,14 +83,40 @@ struct Problem {
   PerAxis<bool, Dim> antiperiodic{};
 };
 
+/// The cell that a ghost stands for, and the sign between them.
+template <int Dim>
+std::pair<Point<Dim>, int> wrapped(Layout<Dim> const& layout, Problem<Dim> const& problem,
+                                   Point<Dim> cell) {
+  Box<Dim> const& domain = layout.domain();
+  int sign = 1;
+  for (int d = 0; d < Dim && !domain.contains(cell); ++d) {
+    if (!layout.is_periodic(d)) continue;
+    std::int64_t const length = domain.extent(d);
+    std::int64_t const along = modulo(cell[d] - domain.lo[d], 2 * length);
+    if (along >= length && problem.antiperiodic[d]) sign = -sign;
+    cell[d] = domain.lo[d] + static_cast<int>(along % length);
+  }
+  return {cell, sign};
+}
+
+/// What a ghost that its own level lacks should hold, by component.
+template <int Dim>
+using FromCoarser = std::function<double(Point<Dim> const&, int)>;
+
 /// Sets and examines one rank's boxes, given by slot and in host memory.
 template <int Dim>
 class Check {
  public:
   using Boxes = std::span<BoxView<double, Dim> const>;
 
-  Check(Layout<Dim> const& layout, int rank, Problem<Dim> const& problem)
-      : layout_(layout), own_(layout.boxes_of(rank)), problem_(problem) {}
+  Check(Layout<Dim> const& layout, int rank, Problem<Dim> const& problem,
+        FromCoarser<Dim> from_coarser = {})
+      : layout_(layout),
+        own_(layout.boxes_of(rank)),
+        problem_(problem),
+        from_coarser_(std::move(from_coarser)) {}
+
+  std::size_t size() const { return own_.size(); }
 
   void set(Boxes boxes) const {
     for_each_slot("setting cells", [&](int slot) {
@@ -130,24 +156,31 @@ class Check {
     }
   }
 
+  /// Values are up to 1009, and two ways to prolong them may round differently.
+  static bool is_near(double held, double right) { return std::abs(held - right) < 1e-10; }
+
   bool is_sum() const { return problem_.operation == Operation::sum; }
 
   Tally examine_box(BoxView<double, Dim> const data, Box<Dim> const own) const {
     Tally tally;
     Coverage<Dim> coverage(layout_);
+
     std::vector<double> sums(is_sum() ? own.size() * data.components() : 0);
     BoxView<double, Dim> const summed(sums.data(), own, data.components());
     if (is_sum()) add_ghosts(summed);
 
     for_each_point(data.box(), [&](Point<Dim> const& cell) {
       bool const examined = own.contains(cell) == is_sum();
-      auto const [source, sign] = examined ? wrapped(cell) : std::pair(cell, 1);
+      auto const [source, sign] = examined ? wrapped(layout_, problem_, cell) : std::pair(cell, 1);
       bool const has_value =
           !examined || is_sum() || (is_exchanged(own, cell) && coverage.has(source));
+      bool const is_prolonged = !has_value && from_coarser_ && is_exchanged(own, cell) &&
+                                layout_.domain().contains(source);
       bool wrong = false;
       for (int c = 0; c < data.components(); ++c) {
         double const expected = examined && is_sum() ? summed(cell, c) : sign * value(source, c);
-        wrong |= data(cell, c) != (has_value ? expected : 0);
+        wrong |= is_prolonged ? !is_near(data(cell, c), from_coarser_(cell, c))
+                              : data(cell, c) != (has_value ? expected : 0);
         if (examined)
           tally.checksum += static_cast<std::uint64_t>(std::llround(data(cell, c))) * weight(cell);
       }
@@ -185,7 +218,7 @@ class Check {
     if (box.covers(region)) return;
     for_each_point(region, [&](Point<Dim> const& ghost) {
       if (!is_exchanged(box, ghost)) return;
-      auto const [cell, sign] = wrapped(ghost);
+      auto const [cell, sign] = wrapped(layout_, problem_, ghost);
       for (int c = 0; c < sums.components(); ++c) sums(cell, c) += sign * value(ghost, c);
     });
   }
@@ -201,23 +234,10 @@ class Check {
            problem_.parity != (odd ? Parity::even : Parity::odd);
   }
 
-  /// The cell that a ghost stands for, and the sign between them.
-  std::pair<Point<Dim>, int> wrapped(Point<Dim> cell) const {
-    Box<Dim> const& domain = layout_.domain();
-    int sign = 1;
-    for (int d = 0; d < Dim && !domain.contains(cell); ++d) {
-      if (!layout_.is_periodic(d)) continue;
-      std::int64_t const length = domain.extent(d);
-      std::int64_t const along = modulo(cell[d] - domain.lo[d], 2 * length);
-      if (along >= length && problem_.antiperiodic[d]) sign = -sign;
-      cell[d] = domain.lo[d] + static_cast<int>(along % length);
-    }
-    return {cell, sign};
-  }
-
   Layout<Dim> layout_;
   std::vector<Box<Dim>> own_;
   Problem<Dim> problem_;
+  FromCoarser<Dim> from_coarser_;
 };
 
 }  // namespace selvage::tool

@@ -1,5 +1,7 @@
 #include "options.hpp"
 
+#include <selvage/containers/levels.hpp>
+
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
@@ -13,9 +15,8 @@ namespace {
 
 constexpr char const* limits =
     "Exit status: 0 if every cell is right, 1 if any is wrong, 2 for bad input.\n"
-    "Limits: 1 to 4 axes, 1e9 boxes, coordinates within 1e9 of 0, ghosts 1e7 wide, and what fits "
-    "in\n"
-    "free memory.";
+    "Limits: 1 to 4 axes, 1e9 boxes, coordinates within 1e9 of 0, ghosts 1e7 wide, and what fits\n"
+    "in free memory. A hierarchy has 1 to 3 axes, up to 32 levels, and ratios up to 4.";
 
 // CLI11's own lists drop an empty item, and it reads "016" as octal.
 int number(char const* flag, std::string_view text, int least, int most) {
@@ -42,6 +43,15 @@ Wrap boundary(char const* flag, std::string const& text) {
   if (found == wrap_names.end())
     detail::fail(flag, ": \"", text, "\" is not open, periodic or antiperiodic");
   return static_cast<Wrap>(found - wrap_names.begin());
+}
+
+/// A file's name may have a colon too, if no number follows the last.
+Refinement refinement(std::string const& text) {
+  std::size_t const colon = text.rfind(':');
+  if (colon == std::string::npos ||
+      text.find_first_not_of("+-0123456789", colon + 1) != std::string::npos)
+    return {text};
+  return {text.substr(0, colon), number("--refined", text.substr(colon + 1), 2, max_ratio)};
 }
 
 template <class T>
@@ -73,13 +83,24 @@ std::optional<Options> parse_options(std::vector<std::string> arguments, std::os
           ->option_text("N,N,N");
   auto* const box =
       add_list(app, options.box, length, "Box edge, one or per axis [16]")->option_text("N");
-  auto* const layout =
-      app.add_option("--layout", options.layout, "AMReX BoxArray or Cell_H, in place of a grid")
-          ->option_text("FILE")
-          ->excludes(grid, box);
+  auto* const layout = app.add_option("--layout", options.layout,
+                                      "AMReX BoxArray, Cell_H or plotfile, in place of a grid")
+                           ->option_text("PATH")
+                           ->excludes(grid, box);
   add_count(app, "--coarsen", options.coarsen, "Divide the file's boxes by R [1]")
       ->option_text("R")
       ->needs(layout);
+  std::vector<std::string> refined;
+  app.add_option("--refined", refined,
+                 "The next finer level's boxes, at ratio R [2]; may be repeated")
+      ->option_text("FILE[:R]")
+      ->allow_extra_args(false);
+  std::string prolongation = "conservative";
+  app.add_option("--prolong", prolongation,
+                 "constant, linear, minmod or conservative [conservative]")
+      ->option_text("OP")
+      ->check(CLI::IsMember(
+          std::vector<std::string>(prolongation_names.begin(), prolongation_names.end())));
   add_list(app, options.ghost, width, "Width: one, per axis (1,2,0) or low:high (1:3,0,2) [2]")
       ->option_text("W");
   auto* const sides =
@@ -109,6 +130,9 @@ std::optional<Options> parse_options(std::vector<std::string> arguments, std::os
   } catch (CLI::ParseError const& error) {
     detail::fail(error.what(), " (see --help)");
   }
+  std::ranges::transform(refined, std::back_inserter(options.refined), refinement);
+  options.prolongation = static_cast<Prolongation>(
+      std::ranges::find(prolongation_names, prolongation) - prolongation_names.begin());
   if (options.layout && sides->empty()) options.boundary.values = {Wrap::open};
   if (parity != "all") options.parity = parity == "even" ? Parity::even : Parity::odd;
   if (operation == "sum") options.operation = Operation::sum;

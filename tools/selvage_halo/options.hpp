@@ -1,5 +1,6 @@
 #pragma once
 
+#include <selvage/comm/level_operators.hpp>
 #include <selvage/comm/options.hpp>
 #include <selvage/comm/selection.hpp>
 #include <selvage/containers/layout.hpp>
@@ -38,11 +39,21 @@ enum class Wrap : std::uint8_t { open, periodic, antiperiodic };
 
 inline constexpr std::array wrap_names{"open", "periodic", "antiperiodic"};
 
+inline constexpr std::array prolongation_names{"constant", "linear", "minmod", "conservative"};
+
+/// The boxes of the next finer level.
+struct Refinement {
+  std::string file;
+  int ratio = 2;
+};
+
 struct Options {
   AxisList<int> grid{"--grid", {128, 128, 128}};
   AxisList<int> box{"--box", {16}};
   std::optional<std::string> layout;
   int coarsen = 1;
+  std::vector<Refinement> refined;
+  Prolongation prolongation = conservative;
   AxisList<Width> ghost{"--ghost", {{2, 2}}};
   AxisList<Wrap> boundary{"--boundary", {Wrap::periodic}};
   int components = 1;

@@ -82,6 +82,20 @@ std::array<std::string, colours> sampled_outlines(Slice const& slice,
   return outlines;
 }
 
+/// One level's boxes, as a path for each colour. A finer level has heavier outlines.
+void draw_level(std::ostream& out, std::span<Box<2> const> drawn, std::span<int const> owners,
+                bool is_finer) {
+  std::array<std::string, colours> outlines;
+  double edges = 0;
+  for (std::size_t b = 0; b < drawn.size(); ++b) {
+    outlines[owners[b] % colours] += outline_of(drawn[b]);
+    edges += std::min(drawn[b].extent(0), drawn[b].extent(1));
+  }
+  double const stroke = std::min(is_finer ? 1.2 : 0.8,
+                                 edges / static_cast<double>(drawn.size()) / (is_finer ? 12 : 25));
+  for (int c = 0; c < colours; ++c) draw_path(out, outlines[c], rank_colours[c], stroke);
+}
+
 void draw_slice(std::ostream& out, Slice const& slice) {
   Box<2> const& domain = slice.domain;
   double const longest = std::max(domain.extent(0), domain.extent(1));
@@ -106,15 +120,18 @@ void draw_slice(std::ostream& out, Slice const& slice) {
   }
 
   bool const outlined = drawn.size() <= most_outlined_boxes;
-  auto outlines = outlined ? std::array<std::string, colours>() : sampled_outlines(slice, drawn);
-  double edges = 0;
-  for (std::size_t b = 0; outlined && b < drawn.size(); ++b) {
-    outlines[slice.owners[b] % colours] += outline_of(drawn[b]);
-    edges += std::min(drawn[b].extent(0), drawn[b].extent(1));
-  }
-  double const stroke = std::min(0.8, edges / static_cast<double>(drawn.size()) / 25);
   out << "<g id='slice'" << (outlined ? "" : " shape-rendering='crispEdges'") << ">\n";
-  for (int c = 0; c < colours; ++c) draw_path(out, outlines[c], rank_colours[c], stroke);
+  if (outlined) {
+    std::size_t first = 0;
+    for (std::size_t const end : slice.level_ends) {
+      draw_level(out, std::span(drawn).subspan(first, end - first),
+                 std::span(slice.owners).subspan(first), first > 0);
+      first = end;
+    }
+  } else {
+    auto const outlines = sampled_outlines(slice, drawn);
+    for (int c = 0; c < colours; ++c) draw_path(out, outlines[c], rank_colours[c], 0);
+  }
   out << "</g>\n";
   draw_path(out, outline_of(frame), "none", 1);
 

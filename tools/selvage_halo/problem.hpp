@@ -1,8 +1,8 @@
 #pragma once
 
-#include "box_file.hpp"
 #include "memory.hpp"
 #include "options.hpp"
+#include "plotfile.hpp"
 
 #include <selvage/comm/detail/transport/all_or_none.hpp>
 #include <selvage/containers/decompose.hpp>
@@ -13,14 +13,10 @@
 
 namespace selvage::tool {
 
-/// Reads the layout file on rank 0, so that it may be a pipe, and gives its boxes to all.
-inline BoxFile share_boxes(Communicator const& comm, std::string const& path, int ratio) {
-  BoxFile file{path};
-  detail::on_all_or_none(comm, [&] {
-    if (comm.rank() != 0) return;
-    file = read_boxes(path);
-    coarsen(file, ratio);
-  });
+/// Gives all ranks the boxes that rank 0 has.
+inline BoxFile shared(Communicator const& comm, BoxFile file) {
+  auto const letters = comm.all_gather(file.name);
+  file.name.assign(letters.begin(), letters.end());
   file.dimension = comm.max(file.dimension);
   file.boxes = comm.all_gather(file.boxes);
   file.lines = comm.all_gather(file.lines);
@@ -30,17 +26,40 @@ inline BoxFile share_boxes(Communicator const& comm, std::string const& path, in
   return file;
 }
 
+/// Reads every level's file on rank 0, so that any may be a pipe. A grid has no file.
+inline std::vector<BoxFile> share_levels(Communicator const& comm, Options const& options) {
+  std::vector<BoxFile> files;
+  detail::on_all_or_none(comm, [&] {
+    if (comm.rank() != 0) return;
+    if (options.layout) files = read_levels(*options.layout);
+    for (Refinement const& finer : options.refined) files.push_back(read_boxes(finer.file));
+    for (BoxFile& file : files) coarsen(file, options.coarsen);
+  });
+  files.resize(comm.max(files.size()));
+  for (BoxFile& file : files) file = shared(comm, std::move(file));
+  return files;
+}
+
+inline BoxFile share_boxes(Communicator const& comm, std::string const& path, int ratio) {
+  Options options;
+  options.layout = path;
+  options.coarsen = ratio;
+  return share_levels(comm, options)[0];
+}
+
+template <int To, int From>
+Box<To> on_axes(Box<From> const& given) {
+  Box<To> box{{}, Ghosts<To>(1).high};
+  std::copy_n(given.lo.coordinates, std::min(To, From), box.lo.coordinates);
+  std::copy_n(given.hi.coordinates, std::min(To, From), box.hi.coordinates);
+  return box;
+}
+
 template <int Dim>
 Layout<Dim> balance_file(BoxFile const& file, int ranks, Boundaries<Dim> const& boundaries) {
-  auto const on_own_axes = [](Box<4> const& padded) {
-    Box<Dim> box;
-    std::copy_n(padded.lo.coordinates, Dim, box.lo.coordinates);
-    std::copy_n(padded.hi.coordinates, Dim, box.hi.coordinates);
-    return box;
-  };
   std::vector<Box<Dim>> boxes(file.boxes.size());
-  std::ranges::transform(file.boxes, boxes.begin(), on_own_axes);
-  Box<Dim> domain = file.domain ? on_own_axes(*file.domain) : Box<Dim>();
+  std::ranges::transform(file.boxes, boxes.begin(), on_axes<Dim, 4>);
+  Box<Dim> domain = file.domain ? on_axes<Dim>(*file.domain) : Box<Dim>();
   for (Box<Dim> const& box : boxes) domain = domain.hull(box);
   try {
     return balance(domain, std::move(boxes), ranks, boundaries);

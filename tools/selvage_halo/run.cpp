@@ -3,8 +3,10 @@
 #include "check.hpp"
 #include "common/progress.hpp"
 #include "common/timing.hpp"
+#include "hierarchy.hpp"
 #include "picture.hpp"
 #include "problem.hpp"
+#include "prolonged_value.hpp"
 
 #include <selvage/comm.hpp>
 
@@ -19,21 +21,31 @@ namespace {
 
 using Exec = Kokkos::DefaultExecutionSpace;
 
+/// The field has the boxes of each check in turn.
 template <int Dim>
-Tally check_once(Check<Dim> const& check, Field<double, Dim> const& field, Task const& exchange) {
+Tally check_once(std::span<Check<Dim> const> checks, Field<double, Dim> const& field,
+                 Task const& exchange) {
   auto const host = Kokkos::create_mirror_view(Kokkos::HostSpace{}, field.view());
-  std::vector<BoxView<double, Dim>> boxes;
-  boxes.reserve(field.size());
-  for (int slot = 0; slot < field.size(); ++slot) {
-    auto const data = field[slot];
-    boxes.emplace_back(host.data() + (data.data() - field.view().data()), data.box(),
-                       data.components());
+  std::vector<std::vector<BoxView<double, Dim>>> boxes(checks.size());
+  int slot = 0;
+  for (std::size_t level = 0; level < checks.size(); ++level) {
+    boxes[level].resize(checks[level].size());
+    for (auto& box : boxes[level]) {
+      auto const data = field[slot++];
+      box = {host.data() + (data.data() - field.view().data()), data.box(), data.components()};
+    }
+    checks[level].set(boxes[level]);
   }
-  check.set(boxes);
+
   Kokkos::deep_copy(field.view(), host);
   exchange();
   Kokkos::deep_copy(host, field.view());
-  return check.examine(boxes);
+  Tally all;
+  for (std::size_t level = 0; level < checks.size(); ++level) {
+    Tally const own = checks[level].examine(boxes[level]);
+    all = {all.nonzero + own.nonzero, all.checksum + own.checksum, all.wrong + own.wrong};
+  }
+  return all;
 }
 
 template <int Dim>
@@ -65,78 +77,152 @@ Report describe(Layout<Dim> const& layout, Options const& options) {
   return report;
 }
 
+/// The steps that are the same for one level and for several.
 template <int Dim>
-void write_picture(Halo<Dim> const& halo, Options const& options, std::string const& path,
-                   Report const& report) {
-  Communicator const& comm = halo.communicator();
-  auto const traffic = gather_traffic(comm, halo.pattern(), options.operation,
-                                      options.components * std::int64_t{sizeof(double)});
-  detail::on_all_or_none(comm, [&] {
-    if (comm.rank() != 0) return;
-    std::error_code absent;
-    if (options.layout && std::filesystem::equivalent(*options.layout, path, absent))
-      detail::fail(path, ": the picture would replace the layout");
-    Slice const slice = telling_slice(halo.layout());
-    std::ofstream file(path);
-    if (file) {
-      draw_picture(file, report, slice, traffic);
-      file.close();
+class Run {
+ public:
+  Run(Communicator const& comm, Options const& options, std::span<BoxFile const> files)
+      : comm_(comm),
+        options_(options),
+        files_(files),
+        layouts_{make_layout<Dim>(comm, options, options.layout ? files[0] : BoxFile())},
+        report_(describe(layouts_[0], options)) {
+    problem_ = {{.ghosts = options.ghosts<Dim>(), .faces_only = options.faces_only},
+                options.operation,
+                options.parity};
+    field_options_ = {problem_.halo.ghosts, options.components};
+    for (int d = 0; d < Dim; ++d) {
+      problem_.antiperiodic[d] = options.boundary.on_axes<Dim>()[d] == Wrap::antiperiodic;
+      if (problem_.antiperiodic[d]) field_options_.factors.push_back(antiperiodic(d));
     }
-    if (!file) detail::fail(path, ": cannot be written: ", std::strerror(errno));
-  });
-}
+    checks_.emplace_back(layouts_[0], comm.rank(), problem_);
+  }
+
+  Report on_one_level() && {
+    allocate(layouts_[0]);
+    Kokkos::Timer const timer;
+    Halo halo(comm_, layouts_[0], problem_.halo);
+    if (options_.parity != Parity::all) halo = halo.only({.parity = options_.parity});
+    note_plan(detail::on_all_or_none(
+                  comm_, [&] { return halo.prepare(exec_, options_.operation, field_); }),
+              timer);
+
+    if (options_.picture)
+      write_picture(*options_.picture,
+                    gather_traffic(comm_, halo.pattern(), options_.operation,
+                                   options_.components * std::int64_t{sizeof(double)}));
+    return check_and_time([&] { halo.start(exec_, options_.operation, field_).finish(); });
+  }
+
+  Report on_levels() && {
+    Levels<Dim> const levels =
+        make_levels(comm_, options_, layouts_[0], files_.subspan(options_.layout ? 1 : 0));
+    for (int level = 1; level < levels.size(); ++level) {
+      layouts_.push_back(levels[level]);
+      checks_.emplace_back(levels[level], comm_.rank(), problem_,
+                           ProlongedValue(levels, level, problem_, options_.prolongation));
+      report_.boxes += levels[level].size();
+      report_.cells += levels[level].cells();
+    }
+    report_.domain += detail::concatenate(", ", levels.size(), " levels");
+    report_.exchange +=
+        detail::concatenate(", ", prolongation_names[static_cast<int>(options_.prolongation)]);
+
+    allocate(levels);
+    Kokkos::Timer const timer;
+    LevelHalo const halo(comm_, levels,
+                         {.ghosts = problem_.halo.ghosts, .faces_only = options_.faces_only});
+    LevelCost const cost = detail::on_all_or_none(
+        comm_, [&] { return halo.prepare(exec_, options_.prolongation, field_); });
+    note_plan(cost, timer);
+
+    if (options_.picture) write_picture(*options_.picture, gather_traffic(comm_, cost));
+    return check_and_time([&] { halo.fill(exec_, options_.prolongation, field_); });
+  }
+
+ private:
+  template <class Boxes>
+  void allocate(Boxes const& boxes) {
+    progress_.emplace("planning");
+    detail::on_all_or_none(
+        comm_, [&] { field_ = {exec_, "selvage-halo", boxes, comm_.rank(), field_options_}; });
+  }
+
+  void note_plan(ExchangeCost const& cost, Kokkos::Timer const& timer) {
+    report_.plan_seconds = comm_.max(timer.seconds());
+    report_.messages = comm_.sum<std::int64_t>(cost.messages);
+    report_.bytes = comm_.sum(cost.bytes);
+    report_.plan_bytes = comm_.sum(cost.memory);
+    progress_.reset();
+  }
+
+  void write_picture(std::string const& path, std::span<Flow const> traffic) const {
+    detail::on_all_or_none(comm_, [&] {
+      if (comm_.rank() != 0) return;
+      auto const is_same_file = [&](std::filesystem::path const& input) {
+        std::error_code absent;
+        return std::filesystem::equivalent(input, path, absent) ||
+               std::filesystem::equivalent(input / "Header", path, absent);
+      };
+      if (is_same_file(options_.layout.value_or("")) ||
+          std::ranges::any_of(files_, is_same_file, &BoxFile::name))
+        detail::fail(path, ": the picture would replace the layout");
+
+      Slice const slice = telling_slice<Dim>(layouts_);
+      std::ofstream file(path);
+      if (file) {
+        draw_picture(file, report_, slice, traffic);
+        file.close();
+      }
+      if (!file) detail::fail(path, ": cannot be written: ", std::strerror(errno));
+    });
+  }
+
+  Report check_and_time(Task const& exchange) {
+    Tally const tally = check_once<Dim>(checks_, field_, exchange);
+    report_.nonzero = comm_.sum(tally.nonzero);
+    report_.checksum = static_cast<std::int64_t>(comm_.sum(tally.checksum));
+    report_.wrong = comm_.sum(tally.wrong);
+    report_.exchange_seconds =
+        median_seconds(comm_, std::array{TimedTask{exchange}}, {}, "timing")[0];
+    return report_;
+  }
+
+  std::optional<Progress> progress_{"making the layout"};
+  Exec exec_;
+  Communicator const& comm_;
+  Options const& options_;
+  std::span<BoxFile const> files_;
+  std::vector<Layout<Dim>> layouts_;
+  Report report_;
+  Problem<Dim> problem_;
+  FieldOptions<Dim> field_options_;
+  std::vector<Check<Dim>> checks_;
+  Field<double, Dim> field_;
+};
 
 template <int Dim>
-Report run_in(Communicator const& comm, Options const& options, BoxFile const& file) {
-  Exec const exec;
-  std::optional<Progress> progress("making the layout");
-  Layout<Dim> const layout = make_layout<Dim>(comm, options, file);
-  Problem<Dim> problem{{.ghosts = options.ghosts<Dim>(), .faces_only = options.faces_only},
-                       options.operation,
-                       options.parity};
-  FieldOptions<Dim> field_options{problem.halo.ghosts, options.components};
-  for (int d = 0; d < Dim; ++d) {
-    problem.antiperiodic[d] = options.boundary.on_axes<Dim>()[d] == Wrap::antiperiodic;
-    if (problem.antiperiodic[d]) field_options.factors.push_back(antiperiodic(d));
+Report run_in(Communicator const& comm, Options const& options, std::span<BoxFile const> files) {
+  if (files.size() == (options.layout ? 1 : 0))
+    return Run<Dim>(comm, options, files).on_one_level();
+  if (options.operation != Operation::fill || options.parity != Parity::all)
+    detail::fail("a hierarchy takes neither --op sum nor --parity");
+  if constexpr (Dim <= 3) {
+    return Run<Dim>(comm, options, files).on_levels();
+  } else {
+    detail::fail("a hierarchy has 1 to 3 axes, not ", Dim);
   }
-  Report report = describe(layout, options);
-
-  progress.emplace("planning");
-  Field<double, Dim> field;
-  detail::on_all_or_none(
-      comm, [&] { field = {exec, "selvage-halo", layout, comm.rank(), field_options}; });
-  Kokkos::Timer const timer;
-  Halo halo(comm, layout, problem.halo);
-  if (options.parity != Parity::all) halo = halo.only({.parity = options.parity});
-  ExchangeCost cost;
-  detail::on_all_or_none(comm, [&] { cost = halo.prepare(exec, options.operation, field); });
-  report.plan_seconds = comm.max(timer.seconds());
-  report.messages = comm.sum<std::int64_t>(cost.messages);
-  report.bytes = comm.sum(cost.bytes);
-  report.plan_bytes = comm.sum(cost.memory);
-  progress.reset();
-  if (options.picture) write_picture(halo, options, *options.picture, report);
-
-  Task const exchange = [&] { halo.start(exec, options.operation, field).finish(); };
-  Tally const tally = check_once({layout, comm.rank(), problem}, field, exchange);
-  report.nonzero = comm.sum(tally.nonzero);
-  report.checksum = static_cast<std::int64_t>(comm.sum(tally.checksum));
-  report.wrong = comm.sum(tally.wrong);
-
-  report.exchange_seconds = median_seconds(comm, std::array{TimedTask{exchange}}, {}, "timing")[0];
-  return report;
 }
 
 }  // namespace
 
 Report run(Communicator const& comm, Options const& options) {
-  BoxFile file{.name = "", .dimension = static_cast<int>(options.grid.values.size())};
-  if (options.layout) {
-    Progress const progress("reading the layout");
-    file = share_boxes(comm, *options.layout, options.coarsen);
-  }
+  std::optional<Progress> progress("reading the layout");
+  std::vector<BoxFile> const files = share_levels(comm, options);
+  progress.reset();
   constexpr std::array by_dimension{run_in<1>, run_in<2>, run_in<3>, run_in<4>};
-  return by_dimension.at(file.dimension - 1)(comm, options, file);
+  return by_dimension.at(options.layout ? files[0].dimension - 1 : options.grid.values.size() - 1)(
+      comm, options, files);
 }
 
 }  // namespace selvage::tool

@@ -68,7 +68,31 @@ class Scanner {
     return static_cast<int>(negative ? -value : value);
   }
 
+  /// The rest of the line, with no space at either end. The line's break stays unread.
+  std::string rest_of_line() {
+    constexpr std::size_t longest = 65536;
+    peek();
+    std::string text;
+    for (int next = text_.sgetc(); next != end_of_file && next != '\n' && next != '\r';
+         next = text_.snextc()) {
+      if (text.size() == longest) fail("a line is longer than the limit of ", longest, " bytes");
+      text += static_cast<char>(next);
+    }
+    return text.erase(text.find_last_not_of(" \t") + 1);
+  }
+
+  /// Passes over whole or real numbers.
+  void skip_numbers(std::int64_t count) {
+    for (; count > 0; --count) {
+      if (!at_number() && peek() != '.') refuse_next("a number");
+      while (is_digit(text_.sgetc()) || std::string_view("+-.eE").find(static_cast<char>(
+                                            text_.sgetc())) != std::string_view::npos)
+        text_.sbumpc();
+    }
+  }
+
   std::int64_t line() const { return line_; }
+  std::string const& name() const { return name_; }
 
   template <class... Parts>
   [[noreturn]] void fail(Parts const&... parts) const {

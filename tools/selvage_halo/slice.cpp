@@ -10,7 +10,9 @@ namespace {
 constexpr char axis_letters[] = "xyzt";
 
 template <int Dim>
-Slice slice_through(Layout<Dim> const& layout, Point<Dim> const& point, int across, int up) {
+Slice slice_through(std::span<Layout<Dim> const> levels, Point<Dim> const& point, int across,
+                    int up) {
+  Layout<Dim> const& layout = levels.back();
   auto const flattened = [&](Box<Dim> const& box) {
     if (across == up) return Box<2>{{box.lo[across], 0}, {box.hi[across], 1}};
     return Box<2>{{box.lo[across], box.lo[up]}, {box.hi[across], box.hi[up]}};
@@ -29,11 +31,16 @@ Slice slice_through(Layout<Dim> const& layout, Point<Dim> const& point, int acro
         detail::concatenate(slice.place.empty() ? " at " : ", ", axis_letters[d], " = ", point[d]);
   }
   std::vector<int> ids;
-  layout.find_intersecting(plane, ids);
-  std::ranges::sort(ids);
-  for (int const id : ids) {
-    slice.boxes.push_back(flattened(layout.box(id)));
-    slice.owners.push_back(layout.owner(id));
+  for (Layout<Dim> const& level : levels) {
+    PerAxis<int, Dim> ratio;
+    for (int d = 0; d < Dim; ++d) ratio[d] = layout.domain().extent(d) / level.domain().extent(d);
+    level.find_intersecting(plane.coarsen(ratio), ids);
+    std::ranges::sort(ids);
+    for (int const id : ids) {
+      slice.boxes.push_back(flattened(level.box(id).refine(ratio)));
+      slice.owners.push_back(level.owner(id));
+    }
+    slice.level_ends.push_back(slice.boxes.size());
   }
   return slice;
 }
@@ -45,15 +52,16 @@ auto interest_of(Slice const& slice) {
 }  // namespace
 
 template <int Dim>
-Slice telling_slice(Layout<Dim> const& layout) {
-  Slice best = slice_through(layout, layout.box(0).lo, 0, std::min(1, Dim - 1));
+Slice telling_slice(std::span<Layout<Dim> const> levels) {
+  Layout<Dim> const& layout = levels.back();
+  Slice best = slice_through(levels, layout.box(0).lo, 0, std::min(1, Dim - 1));
   // Planes go through boxes, since most of a refined level's domain may be empty.
   int const samples = Dim > 2 ? std::min(24, layout.size()) : 1;
   for (std::int64_t s = 0; s < samples; ++s) {
     Box<Dim> const& box = layout.box(static_cast<int>((2 * s + 1) * layout.size() / samples / 2));
     for (int up = 1; up < Dim; ++up) {
       for (int across = 0; across < up; ++across) {
-        Slice slice = slice_through(layout, box.lo, across, up);
+        Slice slice = slice_through(levels, box.lo, across, up);
         if (interest_of(slice) > interest_of(best)) best = std::move(slice);
       }
     }
@@ -61,9 +69,9 @@ Slice telling_slice(Layout<Dim> const& layout) {
   return best;
 }
 
-template Slice telling_slice(Layout<1> const&);
-template Slice telling_slice(Layout<2> const&);
-template Slice telling_slice(Layout<3> const&);
-template Slice telling_slice(Layout<4> const&);
+template Slice telling_slice(std::span<Layout<1> const>);
+template Slice telling_slice(std::span<Layout<2> const>);
+template Slice telling_slice(std::span<Layout<3> const>);
+template Slice telling_slice(std::span<Layout<4> const>);
 
 }  // namespace selvage::tool

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <selvage/comm/communicator.hpp>
+#include <selvage/comm/exchange_cost.hpp>
 #include <selvage/comm/pattern.hpp>
 
 #include <cstdint>
@@ -30,6 +31,13 @@ std::vector<Flow> gather_traffic(Communicator const& comm, Pattern<Dim> const& p
       flow.bytes += bytes;
     }
   }
+  return comm.all_gather(own);
+}
+
+inline std::vector<Flow> gather_traffic(Communicator const& comm, LevelCost const& cost) {
+  std::vector<Flow> own;
+  own.reserve(cost.sent.size());
+  for (auto const& [peer, bytes] : cost.sent) own.push_back({comm.rank(), peer, bytes});
   return comm.all_gather(own);
 }
 

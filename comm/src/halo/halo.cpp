@@ -30,27 +30,21 @@ std::uint64_t hash_of(Selection const& selection) {
 template <int Dim>
 void check_values(detail::Link& link, detail::HaloPlanner<Dim> const& planner,
                   detail::ExchangeArguments const& call) {
+  static constexpr std::array in_cells{1.0, 1.0, 1.0, 1.0};
   if (call.shear != nullptr) detail::check_shift(detail::halo_call, call);
   for (std::size_t f = 0; f < call.roles.size(); ++f) {
-    detail::check_wall_values(detail::halo_call, call.fields[f], call.roles[f], Dim,
+    detail::check_wall_values(detail::halo_call, call.fields[f], call.roles[f],
+                              std::span(in_cells).first(Dim),
                               detail::widest_of(planner.options.ghosts));
     detail::warn_of_slips(link, call.roles[f].rules, planner.layout);
   }
 }
 
-/// Values may be wrong on one rank alone, whose peers must then not wait for it.
 template <int Dim>
 PendingExchange check_and_start(detail::Link& link, detail::HaloPlanner<Dim> const& planner,
                                 detail::Plan const& plan, detail::Turn const& turn,
-                                detail::ExecRef exec, detail::ExchangeArguments call) {
-  try {
-    check_values(link, planner, call);
-  } catch (Error const&) {
-    call.is_refusal = true;
-    link.decline(turn, [&](detail::Turn const& /*alone*/) { return plan.start(turn, exec, call); });
-    throw;
-  }
-  return plan.start(turn, exec, call);
+                                detail::ExecRef exec, detail::ExchangeArguments const& call) {
+  return plan.check_and_start(link, turn, exec, call, [&] { check_values(link, planner, call); });
 }
 
 }  // namespace
@@ -133,16 +127,7 @@ detail::LoopShape<Dim> Halo<Dim>::loop_shape(detail::ExecRef exec, detail::Field
 template <int Dim>
 void const* Halo<Dim>::cached_tags(std::type_index list, detail::RegionChoice<Dim> const& choice,
                                    detail::FunctionRef<std::shared_ptr<void>()> make) const {
-  using Tags = typename State::Tags;
-  std::uint64_t const selection = selection_->number;
-  auto const matches = [&](Tags const& known) {
-    return known.list == list && known.choice == choice && known.selection == selection;
-  };
-  Tags const& found =
-      state_->tag_lists.find_or_add(detail::Hash().add(choice.kind, selection).value(), matches,
-                                    [&] { return Tags{list, choice, selection, make()}; });
-  detail::RecordingScope::keep(found.tags);
-  return found.tags.get();
+  return state_->tag_lists.find_or_make(list, choice, selection_->number, make);
 }
 
 template <int Dim>

@@ -98,11 +98,7 @@ auto HaloPlanner<Dim>::shared_points(Centrings const& centring) -> SharedPattern
 template <int Dim>
 GhostSet<Dim> HaloPlanner<Dim>::ghosts_of(FieldRef const& field, Selection const& selection) const {
   GhostSet<Dim> const ghosts(options_for(field), selection);
-  Ghosts<Dim> const stored = first_axes<Dim>(boxes_in(field).ghosts);
-  for (int d = 0; d < Dim; ++d)
-    if (stored.low[d] < ghosts.outer.low[d] || stored.high[d] < ghosts.outer.high[d])
-      fail(naming(halo_call, field), " stores ghosts ", stored, ", but the halo exchanges ",
-           ghosts.outer, "; store more, or give the field .exchanged if it needs fewer");
+  check_stores_ghosts(halo_call, field, ghosts.outer);
   return ghosts;
 }
 
@@ -274,11 +270,7 @@ HaloOptions<Dim> HaloPlanner<Dim>::options_for_shared_points() const {
 template <int Dim>
 HaloOptions<Dim> HaloPlanner<Dim>::options_for(FieldRef const& field) const {
   HaloOptions<Dim> narrowed = options;
-  auto const& exchanged = boxes_in(field).exchanged;
-  for (int d = 0; d < Dim; ++d) {
-    narrowed.ghosts.low[d] = std::min(options.ghosts.low[d], exchanged.low[d]);
-    narrowed.ghosts.high[d] = std::min(options.ghosts.high[d], exchanged.high[d]);
-  }
+  narrowed.ghosts = narrowed_for(field, options.ghosts);
   return narrowed;
 }
 

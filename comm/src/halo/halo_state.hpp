@@ -1,10 +1,11 @@
 #pragma once
 
 #include "halo/halo_planner.hpp"
-#include "halo/role_keys.hpp"
 #include "program/field_parts.hpp"
 #include "runtime/interned.hpp"
 #include "runtime/plan_cache.hpp"
+#include "runtime/role_keys.hpp"
+#include "runtime/tag_cache.hpp"
 #include "setup/describe_domain.hpp"
 
 #include <selvage/comm/halo.hpp>
@@ -64,13 +65,6 @@ class Halo<Dim>::State {
  public:
   using Part = detail::Interned<Selection>;
 
-  struct Tags {
-    std::type_index list;
-    detail::RegionChoice<Dim> choice;
-    std::uint64_t selection;
-    std::shared_ptr<void> tags;
-  };
-
   State(Communicator const& comm, Seams<Dim> const& seams, HaloOptions<Dim> const& options)
       : link(
             comm, detail::halo_call, [&] { return detail::describe_halo(seams, options); },
@@ -124,7 +118,7 @@ class Halo<Dim>::State {
   detail::Link link;
   detail::HaloPlanner<Dim> planner;
   detail::Interner<Selection> selections;
-  detail::RecentCache<Tags> tag_lists;
+  detail::TagCache<Dim> tag_lists;
   detail::ShapeCache<detail::SumJob, std::shared_ptr<void>> summed;
   /// Those that the user has references to.
   std::set<std::shared_ptr<Pattern<Dim> const>> lent_patterns;

@@ -24,11 +24,6 @@ inline void check_terms(FieldRef const& x, FieldRef const& y, FieldSum what) {
     refuse(" has another element type or centring than \"", y.label(), '"');
 }
 
-/// The bytes of one real number, of which a complex one has two.
-inline std::int64_t real_bytes(Element const& element) {
-  return element.bytes / element.scalars / (element.kind == ScalarKind::complex ? 2 : 1);
-}
-
 /// Blocks whose two ends are the same points of the two fields, counted from their first Views.
 template <int Dim>
 std::vector<BlockCopy> blocks_of_terms(HaloPlanner<Dim>& planner, Fields fields,

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "pattern/ghost_set.hpp"
-#include "pattern/points.hpp"
 #include "words/large_table.hpp"
 
 #include <selvage/comm/pattern.hpp>
 #include <selvage/containers/detail/curve.hpp>
+#include <selvage/containers/detail/images.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -21,21 +21,6 @@ std::vector<Box<Dim>> without(std::vector<Box<Dim>> const& pieces, Box<Dim> cons
   for (auto const& piece : pieces)
     for (auto const& rest : piece.subtract(taken)) left.push_back(rest);
   return left;
-}
-
-/// The part of a periodic image of `box` that is in `window`. The whole image may not fit an int.
-template <int Dim>
-Box<Dim> periodic_image_in(Box<Dim> window, Box<Dim> const& box, Box<Dim> const& domain,
-                           Point<Dim> const& wraps) {
-  for (int d = 0; d < Dim; ++d) {
-    std::int64_t const shift = std::int64_t{wraps[d]} * domain.extent(d);
-    auto const clip = [&, lo = window.lo[d], hi = window.hi[d]](int coordinate) {
-      return static_cast<int>(std::clamp<std::int64_t>(coordinate + shift, lo, hi));
-    };
-    window.lo[d] = clip(box.lo[d]);
-    window.hi[d] = clip(box.hi[d]);
-  }
-  return window;
 }
 
 /// The geometry of periodic boxes: finds the copies into and out of one rank's.

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "pattern/ghost_copies.hpp"
-#include "pattern/points.hpp"
 
 #include <selvage/comm/options.hpp>
 #include <selvage/comm/pattern.hpp>
+#include <selvage/containers/detail/points.hpp>
 
 #include <algorithm>
 #include <array>

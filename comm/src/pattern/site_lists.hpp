@@ -3,9 +3,9 @@
 // A lattice's halo as lists of sites, whose parts are numbered as the bits of HaloParts are.
 
 #include "pattern/index_pattern.hpp"
-#include "pattern/points.hpp"
 
 #include <selvage/comm/pattern.hpp>
+#include <selvage/containers/detail/points.hpp>
 #include <selvage/containers/lattice.hpp>
 
 #include <algorithm>

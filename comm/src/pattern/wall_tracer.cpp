@@ -42,8 +42,9 @@ WallWeight scaled(WallWeight weight, double factor) {
 }  // namespace
 
 template <int Dim>
-RulesByFace<Dim>::RulesByFace(std::span<BoundaryRule const> rules, int component) {
-  for (auto& by_axis : table_) by_axis.fill({-1, -1});
+RulesByFace<Dim>::RulesByFace(std::span<BoundaryRule const> rules, int component, int otherwise) {
+  table_[0].fill({otherwise, otherwise});
+  table_[1].fill({-1, -1});
   for (int r = 0; r < std::ssize(rules); ++r) {
     BoundaryRule const& rule = rules[r];
     if (!rule.components.empty() && std::ranges::count(rule.components, component) == 0) continue;
@@ -61,14 +62,16 @@ RulesByFace<Dim>::RulesByFace(std::span<BoundaryRule const> rules, int component
 template <int Dim>
 WallTracer<Dim>::WallTracer(Seams<Dim> const& seams, PerAxis<Centring, Dim> const& centring,
                             Ghosts<Dim> const& readable, std::span<BoundaryRule const> rules,
-                            RulesByFace<Dim> const& by_face, std::string subject)
+                            RulesByFace<Dim> const& by_face, std::string subject,
+                            PerAxis<double, Dim> const& cell_size)
     : atlas_(seams, NodeOwner::lowest_id),
       has_seams_(!seams.empty()),
       centring_(centring),
       readable_(readable),
       rules_(rules),
       by_face_(by_face),
-      subject_(std::move(subject)) {}
+      subject_(std::move(subject)),
+      cell_size_(cell_size) {}
 
 template <int Dim>
 bool WallTracer<Dim>::may_meet_walls(int id) const {
@@ -97,13 +100,24 @@ bool WallTracer<Dim>::may_be_too_thin(int id) const {
 
 template <int Dim>
 std::optional<WallTerms<Dim>> WallTracer<Dim>::trace(Probe<Dim>& probe, int id) const {
+  Box<Dim> const own = points_of(atlas_.layout().box(id), centring_);
+  return trace_from({probe, id, own, own.grow(readable_)});
+}
+
+template <int Dim>
+std::optional<WallTerms<Dim>> WallTracer<Dim>::trace_in(Probe<Dim>& probe, int id,
+                                                        Box<Dim> const& held) const {
+  return trace_from({probe, id, held, held});
+}
+
+template <int Dim>
+std::optional<WallTerms<Dim>> WallTracer<Dim>::trace_from(Trace trace) const {
   Position<Dim> const ghost = position_for(centring_);
-  if (!wall_before(probe, id, ghost)) return std::nullopt;
+  if (!wall_before(trace.probe, trace.id, ghost)) return std::nullopt;
 
   // Each reflection gets nearer to the box, unless two walls have a single point between them.
-  int steps = 2 << Dim;
-  for (int d = 0; d < Dim; ++d) steps += (readable_.low[d] + readable_.high[d]) << Dim;
-  Trace trace{probe, id, {}, steps};
+  trace.steps_left = 2 << Dim;
+  for (int d = 0; d < Dim; ++d) trace.steps_left += (readable_.low[d] + readable_.high[d]) << Dim;
   follow(trace, ghost, {});
   return std::move(trace.terms);
 }
@@ -122,9 +136,8 @@ Point<Dim> WallTracer<Dim>::walls_before(Probe<Dim>& probe, int id) const {
 
 template <int Dim>
 void WallTracer<Dim>::follow(Trace& trace, Position<Dim> point, WallWeight weight) const {
-  Box<Dim> const own = points_of(atlas_.layout().box(trace.id), centring_);
   auto const refuse = [&](auto const&... parts) {
-    fail(subject_, ": a wall rule needs more cells than box ", trace.id, ", ", own,
+    fail(subject_, ": a wall rule needs more cells than box ", trace.id, ", ", trace.own,
          ", has: ", parts...);
   };
 
@@ -134,7 +147,7 @@ void WallTracer<Dim>::follow(Trace& trace, Position<Dim> point, WallWeight weigh
   }
 
   Box<Dim> const needed = image_of<Dim>(point, trace.probe.region());
-  Box<Dim> const filled = own.grow(readable_);
+  Box<Dim> const& filled = trace.held;
   for (int d = 0; d < Dim; ++d)
     if (needed.lo[d] < filled.lo[d] || needed.hi[d] > filled.hi[d])
       refuse("it needs layer ", needed.lo[d] < filled.lo[d] ? needed.lo[d] : needed.hi[d] - 1,
@@ -149,7 +162,9 @@ bool WallTracer<Dim>::step_inside(Trace& trace, Wall const& wall, Position<Dim>&
   int const out = outward_of(wall.face);
   Coordinate& across = point[wall.face.axis];
   std::int64_t const last = wall.plane - (across.is_node() ? 0 : out);
-  auto const distance = [&] { return static_cast<int>(trace.probe.pin(across) - wall.plane); };
+  auto const distance = [&] {
+    return static_cast<double>(trace.probe.pin(across) - wall.plane) * cell_size_[wall.face.axis];
+  };
   auto const add_value = [&](WallWeight of_value) {
     auto& value = trace.terms.values.emplace_back(
         typename WallTerms<Dim>::Value{point, wall.face, wall.rule, std::move(of_value)});

@@ -16,8 +16,8 @@ namespace selvage::detail {
 /// A factor that a Robin rule's coefficients decide, and so is known only at each call.
 struct RobinFactor {
   int rule;
-  int distance;   ///< in cells, from the mirror image up to the ghost
-  bool of_value;  ///< whether it multiplies the rule's value, and not the mirror image
+  double distance;  ///< in cells, from the mirror image up to the ghost
+  bool of_value;    ///< whether it multiplies the rule's value, and not the mirror image
 
   auto operator<=>(RobinFactor const&) const = default;
 };
@@ -51,7 +51,8 @@ struct WallTerms {
 template <int Dim>
 class RulesByFace {
  public:
-  RulesByFace(std::span<BoundaryRule const> rules, int component);
+  /// `otherwise` is for the sides that no rule names.
+  RulesByFace(std::span<BoundaryRule const> rules, int component, int otherwise = -1);
 
   int at(Face face, Walls kind) const {
     return table_[kind == Walls::holes][face.axis][face.side == Side::high];
@@ -69,9 +70,11 @@ template <int Dim>
 class WallTracer {
  public:
   /// `readable` are the ghosts that a whole fill has set. `subject` is how an error begins.
+  /// `cell_size` is in the units that the rules measure lengths in.
   WallTracer(Seams<Dim> const& seams, PerAxis<Centring, Dim> const& centring,
              Ghosts<Dim> const& readable, std::span<BoundaryRule const> rules,
-             RulesByFace<Dim> const& by_face, std::string subject);
+             RulesByFace<Dim> const& by_face, std::string subject,
+             PerAxis<double, Dim> const& cell_size = 1.0);
 
   /// False only if surely no ghost of the box has a rule.
   bool may_meet_walls(int id) const;
@@ -80,6 +83,10 @@ class WallTracer {
 
   /// Nothing for a ghost that has no rule. Throws if the box lacks a point that it needs.
   std::optional<WallTerms<Dim>> trace(Probe<Dim>& probe, int id) const;
+
+  /// The same for an array that holds other points than a box and its ghosts, where the layout has
+  /// no seams and the rules are for no holes. An error names the box `id`.
+  std::optional<WallTerms<Dim>> trace_in(Probe<Dim>& probe, int id, Box<Dim> const& held) const;
 
   /// -1 or 1 along each axis on which a ghost is beyond a side that has a rule. For a ghost in a
   /// hole, only along the axis of its wall.
@@ -95,10 +102,13 @@ class WallTracer {
   struct Trace {
     Probe<Dim>& probe;
     int id;
+    Box<Dim> own;
+    Box<Dim> held;
     WallTerms<Dim> terms{};
-    int steps_left;
+    int steps_left = 0;
   };
 
+  std::optional<WallTerms<Dim>> trace_from(Trace trace) const;
   void follow(Trace& trace, Position<Dim> point, WallWeight weight) const;
   bool step_inside(Trace& trace, Wall const& wall, Position<Dim>& point, WallWeight& weight) const;
   std::optional<Wall> wall_before(Probe<Dim>& probe, int id, Position<Dim> const& point) const;
@@ -115,6 +125,7 @@ class WallTracer {
   std::span<BoundaryRule const> rules_;
   RulesByFace<Dim> by_face_;
   std::string subject_;
+  PerAxis<double, Dim> cell_size_;
 };
 
 }  // namespace selvage::detail

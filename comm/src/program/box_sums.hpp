@@ -62,11 +62,6 @@ class BoxSums {
     append_blocks(blocks, to, counts_of(piece, components), terms_);
   }
 
-  static End moved(End end, Point<Dim> const& by) {
-    for (int d = 0; d < Dim; ++d) end.offset += by[d] * end.strides[d];
-    return end;
-  }
-
   CopyProgram& program_;
   Element element_;
   CompileOptions const& options_;

@@ -57,4 +57,11 @@ std::string describe_factors(FieldShape const& shape) {
   return text;
 }
 
+std::string describe_field(FieldRef const& field, int dimension) {
+  std::string text = describe_element(shape_in(field)) + ' ';
+  for (int d = 0; d < dimension; ++d)
+    text += boxes_in(field).centring[d] == Centring::node ? 'n' : 'c';
+  return text + describe_factors(shape_in(field));
+}
+
 }  // namespace selvage::detail

@@ -48,4 +48,7 @@ void finish_program(CopyProgram& program, MessageFormat const& format);
 std::string describe_element(FieldShape const& shape);
 std::string describe_factors(FieldShape const& shape);
 
+/// Both of those, and the centring of a field on boxes.
+std::string describe_field(FieldRef const& field, int dimension);
+
 }  // namespace selvage::detail

@@ -69,6 +69,7 @@ std::complex<double> value_of(ConstantFormula const& formula, ExchangeArguments 
   using enum ConstantFormula::Kind;
   if (formula.kind == number) return formula.scale;
   if (formula.kind == offset) return formula.scale * arguments.roles[formula.field].offset;
+  if (formula.kind == weight) return formula.scale * arguments.roles[formula.field].weight;
   if (formula.kind == walls) {
     std::complex<double> sum = value_of(formula.products[0], arguments.roles[formula.field].rules);
     for (WallProduct const& product : std::span(formula.products).subspan(1))
@@ -127,6 +128,7 @@ Digests::Digests(ExchangeArguments const& arguments) {
   agreed = hash.value();
 
   for (Role const& role : arguments.roles) {
+    if (role.weight != 1) hash.add(&role - arguments.roles.data(), std::complex(role.weight));
     if (role.offset_component) hash.add(std::complex(role.offset));
     for (BoundaryRule const& rule : role.rules)
       if (takes_value(rule.condition)) hash.add(rule.value, std::complex(rule.a, rule.b));

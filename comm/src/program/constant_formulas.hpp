@@ -31,6 +31,7 @@ struct ConstantFormula {
     wraps,         ///< that, times the field's factors
     walls,         ///< the sum of the `products`
     offset,        ///< `scale` times the field's offset
+    weight,        ///< `scale` times the field's weight
     shear_shift,   ///< the whole cells within a ring, and the fraction, of `scale` times the shift
     shear_factor,  ///< the factors of `wraps`, and of the rings that so many shifts go round
   };
@@ -58,7 +59,7 @@ struct ConstantFormula {
 bool have_same_factors(FieldShape const& shape, int component, int other);
 
 /// What a Robin rule divides by, for a ghost so many cells above its mirror image.
-inline double robin_divisor(BoundaryRule const& rule, int distance) {
+inline double robin_divisor(BoundaryRule const& rule, double distance) {
   return rule.a / 2 + rule.b / distance;
 }
 

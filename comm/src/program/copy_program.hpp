@@ -31,6 +31,7 @@ struct Message {
   /// A digest of what the message holds and in which order. Both ends must come to the same one.
   std::uint64_t signature = 0;
   std::vector<MessagePiece> pieces{};  ///< none, or all but the header
+  std::int64_t field_bytes = 0;
 };
 
 /// The messages in one direction, in one buffer, by rising peer.

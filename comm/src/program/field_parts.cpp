@@ -123,4 +123,10 @@ Action action_for(CopyProgram& program, Op op, Element const& element, End const
           needs_constant ? program.constants.add(constant) : std::uint16_t{0}};
 }
 
+void append_copy(CopyProgram& program, Launches& stage, Element const& element,
+                 CopyEnds const& ends, Op op, ConstantFormula const& constant) {
+  Term const term{ends.from, action_for(program, op, element, ends.to, ends.from, constant)};
+  append_blocks(stage[launch_of(ends.to, ends.from)], ends.to, ends.counts, {&term, 1});
+}
+
 }  // namespace selvage::detail

@@ -9,6 +9,7 @@
 #include <selvage/containers/field_ref.hpp>
 #include <selvage/core/error.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <string>
@@ -43,6 +44,11 @@ Ghosts<Dim> first_axes(Ghosts<max_dimension> const& all) {
   return some;
 }
 
+/// The bytes of one real number, of which a complex one has two.
+inline std::int64_t real_bytes(Element const& element) {
+  return element.bytes / element.scalars / (element.kind == ScalarKind::complex ? 2 : 1);
+}
+
 /// How an error about a field begins.
 inline std::string naming(char const* call, FieldRef const& field) {
   return concatenate(call, ": field \"", field.label(), '"');
@@ -54,6 +60,26 @@ void check_boxes(char const* call, FieldRef const& field, std::span<Box<Dim> con
   auto const* const shape = std::get_if<BoxShape>(&shape_in(field).storage);
   if (shape == nullptr || shape->boxes_hash != hash_of_boxes(boxes))
     fail(naming(call, field), " was made for other boxes than this rank has in the layout");
+}
+
+/// A halo's ghosts, less those that the field does not want exchanged.
+template <int Dim>
+Ghosts<Dim> narrowed_for(FieldRef const& field, Ghosts<Dim> ghosts) {
+  auto const& exchanged = boxes_in(field).exchanged;
+  for (int d = 0; d < Dim; ++d) {
+    ghosts.low[d] = std::min(ghosts.low[d], exchanged.low[d]);
+    ghosts.high[d] = std::min(ghosts.high[d], exchanged.high[d]);
+  }
+  return ghosts;
+}
+
+template <int Dim>
+void check_stores_ghosts(char const* call, FieldRef const& field, Ghosts<Dim> const& ghosts) {
+  Ghosts<Dim> const stored = first_axes<Dim>(boxes_in(field).ghosts);
+  for (int d = 0; d < Dim; ++d)
+    if (stored.low[d] < ghosts.low[d] || stored.high[d] < ghosts.high[d])
+      fail(naming(call, field), " stores ghosts ", stored, ", but the halo exchanges ", ghosts,
+           "; store more, or give the field .exchanged if it needs fewer");
 }
 
 std::vector<ComponentRun> each_component(BoxShape const& shape);
@@ -94,13 +120,10 @@ std::vector<Pass> passes_of(BoxShape const& shape, std::span<Batch const> batche
 template <int Dim>
 End end_in(FieldShape const& shape, int field, int slot, Point<Dim> const& corner,
            ComponentRun const& run) {
-  Placement const& placement = std::get<BoxShape>(shape.storage).placements[slot];
-  End end{field,
-          slot,
-          placement.offset,
-          {},
-          shape.element.bytes,
-          shape.element.bytes / shape.element.scalars};
+  auto const& boxes = std::get<BoxShape>(shape.storage);
+  Placement const& placement = boxes.placements[slot];
+  End end{field, boxes.slot_in_field(slot), placement.offset,
+          {},    shape.element.bytes,       shape.element.bytes / shape.element.scalars};
   for (int d = 0; d < Dim; ++d) {
     end.strides[d] = placement.strides[d];
     end.offset += corner[d] * placement.strides[d];
@@ -125,5 +148,15 @@ PerLoop counts_of(Box<Dim> const& region, int components) {
 /// unless it is only copied. The constant is added to the program's.
 Action action_for(CopyProgram& program, Op op, Element const& element, End const& to,
                   End const& from, ConstantFormula const& constant = {});
+
+struct CopyEnds {
+  End const& to;
+  End const& from;
+  PerLoop const& counts;
+};
+
+/// Adds the blocks of that action to one of the program's stages.
+void append_copy(CopyProgram& program, Launches& stage, Element const& element,
+                 CopyEnds const& ends, Op op = Op::assign, ConstantFormula const& constant = {});
 
 }  // namespace selvage::detail

@@ -14,11 +14,6 @@ std::uint8_t shift_of(std::int64_t bytes) {
   return static_cast<std::uint8_t>(std::countr_zero(static_cast<std::uint64_t>(bytes)));
 }
 
-std::uint8_t place_in_launch(End const& end) {
-  return static_cast<std::uint8_t>(end.field == in_scratch ? scratch_field
-                                                           : end.field % fields_per_launch);
-}
-
 /// All terms get the same loops, so that a part of one block is the same part of the others.
 class Nest {
  public:

@@ -5,6 +5,7 @@
 #include <selvage/comm/detail/engine/block_copy.hpp>
 #include <selvage/core/detail/chunk_cutter.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -20,6 +21,7 @@ inline constexpr int component_loop = max_dimension;
 inline constexpr int listed_loop = 1;
 
 using PerLoop = std::array<std::int64_t, component_loop + 1>;
+using LoopOrder = std::array<int, component_loop + 1>;  ///< fastest first
 
 /// An end's field, if it is in the engine's scratch memory.
 inline constexpr int in_scratch = -1;
@@ -34,6 +36,35 @@ struct End {
   std::int64_t scalar_bytes = 0;
   int list = -1;  ///< where its steps start in the program's indices, if it has any
 };
+
+/// An end's field, as a launch knows it.
+inline std::uint8_t place_in_launch(End const& end) {
+  return static_cast<std::uint8_t>(end.field == in_scratch ? scratch_field
+                                                           : end.field % fields_per_launch);
+}
+
+/// The launch that has the fields of both ends, if one has.
+inline std::size_t launch_of(End const& a, End const& b) {
+  return static_cast<std::size_t>(std::max({a.field, b.field, 0}) / fields_per_launch);
+}
+
+/// Gives the end strides that leave no gap, and returns its bytes.
+inline std::int64_t make_dense(End& end, PerLoop const& counts, LoopOrder const& order) {
+  std::int64_t bytes = end.element_bytes;
+  for (int const loop : order) {
+    end.strides[loop] = bytes;
+    bytes *= counts[loop];
+  }
+  return bytes;
+}
+
+/// An end that starts so many points and components further on.
+template <int Dim>
+End moved(End end, Point<Dim> const& by, int components = 0) {
+  for (int d = 0; d < Dim; ++d) end.offset += by[d] * end.strides[d];
+  end.offset += components * end.strides[component_loop];
+  return end;
+}
 
 struct Term {
   End from;

@@ -60,6 +60,7 @@ void MessageBuilder::add_piece(std::int64_t bytes, bool may_be_contiguous) {
   if (in_pieces_) pieces.push_back({messages_.buffer_bytes, bytes});
   messages_.buffer_bytes += bytes;
   messages_.field_bytes += bytes;
+  messages_.list.back().field_bytes += bytes;
 }
 
 Messages MessageBuilder::finish() && {

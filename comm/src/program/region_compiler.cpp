@@ -29,42 +29,36 @@ std::string describe_components(std::span<Batch const> batches, bool by_number) 
   return std::to_string(count) + (by_number && !from_zero_up ? numbers + ')' : "");
 }
 
-std::string describe_field(FieldRef const& field, int dimension) {
-  std::string text = describe_element(shape_in(field)) + ' ';
-  for (int d = 0; d < dimension; ++d)
-    text += boxes_in(field).centring[d] == Centring::node ? 'n' : 'c';
-  return text + describe_factors(shape_in(field));
-}
-
 template <int Dim>
 class RegionCompiler {
  public:
-  RegionCompiler(std::span<FieldRef const> fields, std::span<Transfer<Dim> const> transfers,
-                 CompileOptions const& options)
-      : options_(options),
-        arrivals_(transfers.size()),
-        program_(begin_program(options, fields.size())) {
+  /// It describes the transfers only if it is given no `moves`.
+  RegionCompiler(CopyProgram begun, std::span<FieldRef const> fields,
+                 std::span<Transfer<Dim> const> transfers, CompileOptions const& options,
+                 Moves const* moves)
+      : options_(options), moves_(moves), arrivals_(transfers.size()), program_(std::move(begun)) {
     transfers_.reserve(transfers.size());
     for (auto const& transfer : transfers) {
       check_scalars(fields[transfer.to], options);
       bool const is_backwards = combines() && options.combines_backwards;
       auto const& added = transfers_.emplace_back(
           fields, is_backwards ? turned_round(transfer) : transfer, is_backwards, options);
-      if (added.pattern.source_layout().ranks() == 1) continue;  // only a peer would read it
+      if (moves != nullptr || added.pattern.source_layout().ranks() == 1)
+        continue;  // only a peer would read it
       program_.description +=
           concatenate(" [", describe_components(added.batches, added.is_in_place()), " x ",
                       describe_field(fields[transfer.to], Dim), transfer.description, ']');
     }
-    Pattern<Dim> const& any = transfers_[0].pattern;
-    to_turns_ = turns_of(any, any.destination_layout());
-    from_turns_ = transfers_[0].is_in_place() ? to_turns_ : turns_of(any, any.source_layout());
   }
 
   CopyProgram compile() && {
-    program_.sends = compile_messages(Direction::send);
-    program_.receives = compile_messages(Direction::receive);
-    follow_curve(program_.tables.pack, from_turns_);
-    follow_curve(program_.tables.unpack, to_turns_);
+    program_.sends = compile_messages(MessageEnd::send);
+    program_.receives = compile_messages(MessageEnd::receive);
+    if (moves_ == nullptr) {
+      find_turns(transfers_[0]);
+      follow_curve(program_.tables.pack, from_turns_);
+      follow_curve(program_.tables.unpack, to_turns_);
+    }
     std::map<std::pair<int, std::vector<int>>, OrderedSums<Dim>> sums;
     for (std::size_t t = 0; t < transfers_.size(); ++t) {
       Transfer<Dim> const& transfer = transfers_[t].transfer;
@@ -88,10 +82,15 @@ class RegionCompiler {
   }
 
  private:
-  enum class Direction : std::uint8_t { send, receive };
   using Ends = TransferEnds<Dim>;
 
   bool combines() const { return options_.operation != Operation::fill; }
+
+  void find_turns(Ends const& ends) {
+    to_turns_ = turns_of(ends.pattern, ends.pattern.destination_layout());
+    from_turns_ =
+        ends.is_in_place() ? to_turns_ : turns_of(ends.pattern, ends.pattern.source_layout());
+  }
 
   Transfer<Dim> turned_round(Transfer<Dim> transfer) {
     transfer.pattern = &reversed_.emplace_back(transfer.pattern->reversed());
@@ -109,6 +108,7 @@ class RegionCompiler {
 
   void compile_local(Ends const& ends) {
     if (ends.pattern.local().empty()) return;
+    if (moves_ != nullptr) find_turns(ends);
     CopyOrder<Dim> order(ends.pattern, to_turns_, from_turns_, ends.is_in_place());
     auto& blocks = program_.tables.local[ends.transfer.to / fields_per_launch];
     std::size_t parts = 0;
@@ -176,12 +176,12 @@ class RegionCompiler {
     assign(program_.tables.local, ends, to, from, counts, ends.factor(copy, batch), mirror);
   }
 
-  static auto messages_of(Ends const& ends, Direction direction) {
-    return direction == Direction::send ? ends.pattern.sends() : ends.pattern.receives();
+  static auto messages_of(Ends const& ends, MessageEnd direction) {
+    return direction == MessageEnd::send ? ends.pattern.sends() : ends.pattern.receives();
   }
 
-  Messages compile_messages(Direction direction) {
-    std::set<int> peers;
+  Messages compile_messages(MessageEnd direction) {
+    std::set<int> peers = moves_ != nullptr ? moves_->peers(direction) : std::set<int>();
     for (Ends const& ends : transfers_)
       for (auto const& message : messages_of(ends, direction)) peers.insert(message.peer);
     if (peers.empty()) return {};
@@ -196,19 +196,20 @@ class RegionCompiler {
         builder.begin_field();
         for (auto const& copy : found->copies) compile_region(t, direction, copy, builder);
       }
+      if (moves_ != nullptr) moves_->compile(direction, peer, builder, program_);
     }
     return std::move(builder).finish();
   }
 
   // Factors are applied on arrival, so that a value gets the same bits as it would within a rank.
-  void compile_region(std::size_t t, Direction direction, RegionCopy<Dim> const& copy,
+  void compile_region(std::size_t t, MessageEnd direction, RegionCopy<Dim> const& copy,
                       MessageBuilder& builder) {
     Ends const& ends = transfers_[t];
     for (Batch const& batch : ends.batches) {
       End const own =
-          direction == Direction::send ? ends.source(copy, batch) : ends.destination(copy, batch);
+          direction == MessageEnd::send ? ends.source(copy, batch) : ends.destination(copy, batch);
       End const buffer = ends.in_message(builder, copy, batch, own);
-      if (direction == Direction::send) {
+      if (direction == MessageEnd::send) {
         assign(program_.tables.pack, ends, buffer, own, Ends::counts(copy, batch), {});
       } else if (combines() || ends.transfer.left_in_messages != nullptr) {
         arrivals_[t].push_back(buffer);
@@ -227,6 +228,7 @@ class RegionCompiler {
   }
 
   CompileOptions const& options_;
+  Moves const* moves_;
   std::list<Pattern<Dim>> reversed_;
   std::vector<Ends> transfers_;
   std::vector<std::vector<End>> arrivals_;
@@ -241,17 +243,28 @@ template <int Dim>
 CopyProgram compile_regions(std::span<FieldRef const> fields,
                             std::span<Transfer<Dim> const> transfers,
                             CompileOptions const& options) {
-  return transfers.empty() ? CopyProgram{}
-                           : RegionCompiler<Dim>(fields, transfers, options).compile();
+  if (transfers.empty()) return {};
+  return RegionCompiler<Dim>(begin_program(options, fields.size()), fields, transfers, options,
+                             nullptr)
+      .compile();
 }
 
-template CopyProgram compile_regions(std::span<FieldRef const>, std::span<Transfer<1> const>,
-                                     CompileOptions const&);
-template CopyProgram compile_regions(std::span<FieldRef const>, std::span<Transfer<2> const>,
-                                     CompileOptions const&);
-template CopyProgram compile_regions(std::span<FieldRef const>, std::span<Transfer<3> const>,
-                                     CompileOptions const&);
-template CopyProgram compile_regions(std::span<FieldRef const>, std::span<Transfer<4> const>,
-                                     CompileOptions const&);
+template <int Dim>
+CopyProgram compile_regions(CopyProgram begun, Moves const& moves, std::span<FieldRef const> fields,
+                            std::span<Transfer<Dim> const> transfers,
+                            CompileOptions const& options) {
+  return RegionCompiler<Dim>(std::move(begun), fields, transfers, options, &moves).compile();
+}
+
+#define SELVAGE_INSTANTIATE(Dim)                                                                  \
+  template CopyProgram compile_regions(std::span<FieldRef const>, std::span<Transfer<Dim> const>, \
+                                       CompileOptions const&);                                    \
+  template CopyProgram compile_regions(CopyProgram, Moves const&, std::span<FieldRef const>,      \
+                                       std::span<Transfer<Dim> const>, CompileOptions const&);
+SELVAGE_INSTANTIATE(1)
+SELVAGE_INSTANTIATE(2)
+SELVAGE_INSTANTIATE(3)
+SELVAGE_INSTANTIATE(4)
+#undef SELVAGE_INSTANTIATE
 
 }  // namespace selvage::detail

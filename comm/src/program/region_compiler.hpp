@@ -2,6 +2,7 @@
 
 #include "program/compile_options.hpp"
 #include "program/loop_nest.hpp"
+#include "program/moves.hpp"
 
 #include <selvage/comm/pattern.hpp>
 #include <selvage/containers/field_ref.hpp>
@@ -35,11 +36,25 @@ struct Transfer {
   /// If it is set, nothing is written to the field. It gets the ends of each batch of each received
   /// copy, in the pattern's order.
   std::vector<End>* left_in_messages = nullptr;
+
+  /// For a transfer within some of a field's boxes, such as one level's: those, as a field.
+  FieldRef const* part = nullptr;
+
+  FieldRef const& field_at(std::span<FieldRef const> fields, int position) const {
+    return part != nullptr ? *part : fields[position];
+  }
 };
 
 /// All the patterns are one rank's, between the same layouts.
 template <int Dim>
 CopyProgram compile_regions(std::span<FieldRef const> fields,
+                            std::span<Transfer<Dim> const> transfers,
+                            CompileOptions const& options);
+
+/// Completes a fill that is begun and described, with `moves` in the same messages. Each transfer
+/// may have its own layout.
+template <int Dim>
+CopyProgram compile_regions(CopyProgram begun, Moves const& moves, std::span<FieldRef const> fields,
                             std::span<Transfer<Dim> const> transfers,
                             CompileOptions const& options);
 

@@ -21,12 +21,12 @@ class TransferEnds {
                CompileOptions const& options)
       : transfer(given),
         pattern(*given.pattern),
-        to_(shape_in(fields[given.to])),
-        from_(shape_in(fields[given.from])),
+        to_(shape_in(given.field_at(fields, given.to))),
+        from_(shape_in(given.field_at(fields, given.from))),
         is_backwards_(is_backwards) {
-    FieldRef const& from = fields[given.from];
+    FieldRef const& from = given.field_at(fields, given.from);
     batches =
-        batches_of(options.call, fields[given.to], from,
+        batches_of(options.call, given.field_at(fields, given.to), from,
                    given.components.empty() ? options.components : std::span(given.components),
                    [&](int a, int b) { return !given.one_by_one && have_same_factors(to_, a, b); });
     if (given.from_component >= 0 && !batches.empty())
@@ -111,8 +111,6 @@ class TransferEnds {
   std::vector<Pass> passes;  ///< for what is not in the order of a message
 
  private:
-  using LoopOrder = std::array<int, component_loop + 1>;  ///< fastest first
-
   /// A region travels in the order of the source's memory. Where the two ends are alike, each can
   /// tell that from its own strides, and otherwise it has to go by the source's type.
   LoopOrder order_in_message(RegionCopy<Dim> const& copy, End const& own) const {
@@ -129,16 +127,6 @@ class TransferEnds {
     LoopOrder order{0, 1, 2, 3, 4};
     std::ranges::sort(order, {}, [&](int loop) { return std::pair(keys[loop], loop); });
     return order;
-  }
-
-  /// Gives the end strides that leave no gap, and returns its bytes.
-  static std::int64_t make_dense(End& end, PerLoop const& each, LoopOrder const& order) {
-    std::int64_t bytes = end.element_bytes;
-    for (int const loop : order) {
-      end.strides[loop] = bytes;
-      bytes *= each[loop];
-    }
-    return bytes;
   }
 
   /// Adds the loops to the message's signature, so that ends with unlike index orders disagree.

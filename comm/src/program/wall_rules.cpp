@@ -25,18 +25,18 @@ bool can_hold(Element const& element, std::complex<double> number) {
 /// Whether some ghost within `widest` of a wall that the rule is for would drop out of its
 /// equation.
 bool is_singular(BoundaryRule const& rule, PerAxis<Centring, max_dimension> const& centring,
-                 int dimension, int widest) {
+                 std::span<double const> cell_size, int widest) {
   if (!std::isfinite(rule.a) || !std::isfinite(rule.b)) return true;
   if (rule.a == 0) return rule.b == 0;
-  double const root = std::round(-2 * rule.b / rule.a);
-  if (root == 0 || std::abs(root) > 2 * widest ||
-      rule.sides == (root < 0 ? Sides::high : Sides::low))
-    return false;
-
-  auto const distance = static_cast<int>(root);
-  for (int d = 0; d < dimension; ++d)
-    if (rule.axes.contains(d) && (distance % 2 == 0) == (centring[d] == Centring::node))
-      return robin_divisor(rule, distance) == 0;
+  for (int d = 0; d < std::ssize(cell_size); ++d) {
+    double const root = std::round(-2 * rule.b / (rule.a * cell_size[d]));
+    if (root == 0 || std::abs(root) > 2 * widest || !rule.axes.contains(d) ||
+        rule.sides == (root < 0 ? Sides::high : Sides::low))
+      continue;
+    if ((static_cast<int>(root) % 2 == 0) == (centring[d] == Centring::node) &&
+        robin_divisor(rule, root * cell_size[d]) == 0)
+      return true;
+  }
   return false;
 }
 
@@ -67,8 +67,8 @@ void check_wall_rules(char const* call, FieldRef const& field, Role const& role,
     refuse(" is real, but the function for its walls' values is complex");
 }
 
-void check_wall_values(char const* call, FieldRef const& field, Role const& role, int dimension,
-                       int widest) {
+void check_wall_values(char const* call, FieldRef const& field, Role const& role,
+                       std::span<double const> cell_size, int widest) {
   Element const& element = shape_in(field).element;
   bool const is_integer = element.kind == ScalarKind::signed_integer;
   for (BoundaryRule const& rule : role.rules) {
@@ -80,7 +80,7 @@ void check_wall_values(char const* call, FieldRef const& field, Role const& role
       fail(naming(call, field), " holds integers, so a wall's value is within ±2^31, not ",
            rule.value.real());
     if (rule.condition == Condition::robin &&
-        is_singular(rule, boxes_in(field).centring, dimension, widest))
+        is_singular(rule, boxes_in(field).centring, cell_size, widest))
       fail(naming(call, field), " has a Robin rule with .a = ", rule.a, " and .b = ", rule.b,
            ", which do not decide every ghost");
   }

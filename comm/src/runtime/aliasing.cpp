@@ -59,6 +59,11 @@ bool repeats(FieldRef const& field, FieldRef const& other) {
 
 bool may_overlap(FieldRef const& a, FieldRef const& b) { return meet(a, b, &FieldInfo::all_views); }
 
+bool have_one_address(FieldRef const& a, FieldRef const& b) {
+  if (FieldAccess::data(a) != FieldAccess::data(b)) return false;
+  return FieldAccess::data(a) != nullptr || FieldAccess::info(a) == FieldAccess::info(b);
+}
+
 void refuse_repeats(char const* call, ExchangeArguments const& arguments) {
   auto const fields = arguments.fields;
   for (std::size_t f = 1; f < fields.size(); ++f)

@@ -78,6 +78,23 @@ PendingExchange Plan::start(Turn const& turn, ExecRef exec,
           static_cast<Channels&>(*channels_.get()).start(turn, exec.instance, arguments)};
 }
 
+PendingExchange Plan::check_and_start(Link& link, Turn const& turn, ExecRef exec,
+                                      ExchangeArguments const& arguments,
+                                      FunctionRef<void()> check) const {
+  try {
+    check();
+  } catch (Error const&) {
+    refuse(link, turn, exec, arguments);
+    throw;
+  }
+  return start(turn, exec, arguments);
+}
+
+void Plan::refuse(Link& link, Turn const& turn, ExecRef exec, ExchangeArguments arguments) const {
+  arguments.is_refusal = true;
+  link.decline(turn, [&](Turn const& /*alone*/) { return start(turn, exec, arguments); });
+}
+
 void Plan::be_awaited_on(PendingExchange const& exchange, ExecRef exec) {
   if (Flights* const channels = exchange.flights_.get())
     static_cast<Channels*>(channels)->be_awaited_on(exchange.number_, exec);

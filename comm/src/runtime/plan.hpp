@@ -19,6 +19,14 @@ class Plan {
   [[nodiscard]] PendingExchange start(Turn const& turn, ExecRef exec,
                                       ExchangeArguments const& arguments) const;
 
+  /// The same after `check`. If that throws on this rank alone, its peers get an error too.
+  [[nodiscard]] PendingExchange check_and_start(Link& link, Turn const& turn, ExecRef exec,
+                                                ExchangeArguments const& arguments,
+                                                FunctionRef<void()> check) const;
+
+  /// Moves no data, and gives the peers that wait for this turn an error.
+  void refuse(Link& link, Turn const& turn, ExecRef exec, ExchangeArguments arguments) const;
+
   /// Makes work on `exec` see the result of an exchange from `start`, once that is finished.
   static void be_awaited_on(PendingExchange const& exchange, ExecRef exec);
 

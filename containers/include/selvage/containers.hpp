@@ -1,6 +1,7 @@
 #pragma once
 
 #include <selvage/containers/access.hpp>
+#include <selvage/containers/adapt.hpp>
 #include <selvage/containers/along.hpp>
 #include <selvage/containers/box_views.hpp>
 #include <selvage/containers/centring.hpp>
@@ -13,12 +14,15 @@
 #include <selvage/containers/lattice.hpp>
 #include <selvage/containers/lattice_tables.hpp>
 #include <selvage/containers/layout.hpp>
+#include <selvage/containers/levels.hpp>
+#include <selvage/containers/make_patches.hpp>
 #include <selvage/containers/parity.hpp>
 #include <selvage/containers/rebalance.hpp>
 #include <selvage/containers/site_field.hpp>
 #include <selvage/containers/site_list.hpp>
 #include <selvage/containers/site_view.hpp>
 #include <selvage/containers/storage_options.hpp>
+#include <selvage/containers/tagged_cells.hpp>
 #include <selvage/containers/vector.hpp>
 #include <selvage/containers/wrap.hpp>
 #include <selvage/containers/wrap_factor.hpp>

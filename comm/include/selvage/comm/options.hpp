@@ -45,6 +45,15 @@ struct HaloOptions {
   bool shared_nodes_are_ghosts = false;
 };
 
+/// For a hierarchy. The members are those of HaloOptions, and each level counts in its own cells.
+template <int Dim>
+struct LevelOptions {
+  Ghosts<Dim> ghosts{};
+  std::string axes{};
+  bool faces_only = false;
+  MessageOptions messages{};
+};
+
 template <int Dim>
 struct RedistributionOptions {
   // MessageOptions' members, so that braces that suit those suit this too. Two constructors for the

@@ -30,9 +30,20 @@ struct RegionTag {
 template <int Dim>
 using Region = RegionTag<Dim>;
 
+/// A region of one of this rank's boxes in a hierarchy, in the coordinates of its level.
+template <int Dim>
+struct LevelTag {
+  int level;
+  int slot;
+  Box<Dim> region;
+  Box<Dim> own;  ///< the box's points, without ghosts
+
+  KOKKOS_FUNCTION Box<Dim> box() const { return region; }
+};
+
 namespace detail {
 
-enum class Regions : std::uint8_t { own, unique, interior, rim, boundary, holes };
+enum class Regions : std::uint8_t { own, unique, interior, rim, boundary, holes, uncovered };
 
 template <int Dim>
 struct RegionChoice {

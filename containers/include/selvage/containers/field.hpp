@@ -5,7 +5,7 @@
 #include <selvage/containers/detail/curve.hpp>
 #include <selvage/containers/detail/element.hpp>
 #include <selvage/containers/field_ref.hpp>
-#include <selvage/containers/layout.hpp>
+#include <selvage/containers/levels.hpp>
 #include <selvage/core/box_view.hpp>
 #include <selvage/core/copy.hpp>
 #include <selvage/core/detail/spaces.hpp>
@@ -14,6 +14,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -51,24 +52,14 @@ class Field {
 
   template <detail::ExecutionSpace Exec>
   Field(Exec const& exec, std::string const& label, Layout<Dim> const& layout, int rank,
-        FieldOptions<Dim> const& options = {}) {
-    static_assert(detail::can_reach<Exec, MemorySpace>,
-                  "this execution space cannot zero the Field");
-    std::string const subject = "selvage::Field \"" + label + '"';
-    detail::LayoutRules<Dim>::check_ghosts(subject, options.ghosts);
-    if (options.components < 1) detail::fail(subject, ": ", options.components, " components");
+        FieldOptions<Dim> const& options = {})
+      : Field(exec, label, layout.boxes_of(rank), options, false) {}
 
-    auto storage = std::make_shared<Storage>(Storage{options, layout.boxes_of(rank)});
-    std::int64_t const elements = storage->place_boxes(subject);
-    storage->data = Kokkos::View<T*, Kokkos::Device<Exec, MemorySpace>>(
-        Kokkos::view_alloc(exec, label), elements);
-    auto const info = std::make_shared<detail::FieldInfo>(
-        label, detail::space_info<MemorySpace>(), storage->shape(subject), elements * sizeof(T));
-    info->template keep_boxes<Dim>(storage->boxes);
-    storage->info = info;
-    storage->places = detail::upload_box_places<MemorySpace>(exec, *info);
-    storage_ = detail::UntilFinalize(std::move(storage));
-  }
+  /// For the rank's boxes of all levels.
+  template <detail::ExecutionSpace Exec, std::same_as<Levels<Dim>> Hierarchy>
+  Field(Exec const& exec, std::string const& label, Hierarchy const& levels, int rank,
+        FieldOptions<Dim> const& options = {})
+      : Field(exec, label, levels.boxes_of(rank), options, true) {}
 
   Field(Field&&) noexcept = default;
   Field& operator=(Field&&) noexcept = default;
@@ -120,6 +111,28 @@ class Field {
   }
 
  private:
+  template <class Exec>
+  Field(Exec const& exec, std::string const& label, std::vector<Box<Dim>> own,
+        FieldOptions<Dim> const& options, bool has_all_levels) {
+    static_assert(detail::can_reach<Exec, MemorySpace>,
+                  "this execution space cannot zero the Field");
+    std::string const subject = "selvage::Field \"" + label + '"';
+    detail::LayoutRules<Dim>::check_ghosts(subject, options.ghosts);
+    if (options.components < 1) detail::fail(subject, ": ", options.components, " components");
+
+    auto storage = std::make_shared<Storage>(Storage{options, std::move(own)});
+    std::int64_t const elements = storage->place_boxes(subject);
+    storage->data = Kokkos::View<T*, Kokkos::Device<Exec, MemorySpace>>(
+        Kokkos::view_alloc(exec, label), elements);
+    auto const info = std::make_shared<detail::FieldInfo>(
+        label, detail::space_info<MemorySpace>(), storage->shape(subject), elements * sizeof(T));
+    info->template keep_boxes<Dim>(storage->boxes);
+    info->has_all_levels = has_all_levels;
+    storage->info = info;
+    storage->places = detail::upload_box_places<MemorySpace>(exec, *info);
+    storage_ = detail::UntilFinalize(std::move(storage));
+  }
+
   struct Storage {
     FieldOptions<Dim> options{};
     std::vector<Box<Dim>> boxes{};

@@ -67,6 +67,7 @@ struct FieldInfo {
   UntilFinalize<std::shared_ptr<std::byte* const>> addresses{};
   std::uintptr_t address_bits = 0;  ///< those that any of them has, which tell their alignment
   mutable HaloFreshness freshness{};
+  bool has_all_levels = false;  ///< which its boxes do not tell on a rank that has only one level
 
   // What BoxViews need. Only a Field and the result of `wrap` have it.
   template <int Dim>

@@ -63,6 +63,11 @@ struct BoxShape {
   std::vector<ComponentRun> components{ComponentRun{}};
   std::vector<Placement> placements;  ///< by slot
 
+  /// For some of a field's boxes, such as one level's: the slot that each has in the whole field.
+  std::vector<int> slots_in_field{};
+
+  int slot_in_field(int slot) const { return slots_in_field.empty() ? slot : slots_in_field[slot]; }
+
   friend bool operator==(BoxShape const&, BoxShape const&) = default;
 };
 

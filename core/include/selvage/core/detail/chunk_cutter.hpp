@@ -12,8 +12,8 @@ namespace selvage::detail {
 struct Cut {
   int first_tag = 0;
   int whole_tags = 0;
-  Levels lo{};
-  Levels hi{};
+  PerLevel lo{};
+  PerLevel hi{};
 };
 
 struct Chunks {

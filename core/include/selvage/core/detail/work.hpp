@@ -10,11 +10,11 @@ namespace selvage::detail {
 inline constexpr int max_dimension = 4;
 
 /// Counts along each level of a loop nest, innermost first.
-using Levels = std::array<std::int64_t, max_dimension>;
+using PerLevel = std::array<std::int64_t, max_dimension>;
 
 /// The loop nest of one tag, and the relative cost of one of its cells.
 struct Work {
-  Levels extents{1, 1, 1, 1};
+  PerLevel extents{1, 1, 1, 1};
   double weight = 1;
 
   /// A double, since four extents may overflow any integer.

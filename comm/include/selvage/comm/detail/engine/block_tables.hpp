@@ -2,6 +2,7 @@
 
 #include <selvage/comm/detail/engine/block_copy.hpp>
 #include <selvage/comm/detail/engine/edge_blocks.hpp>
+#include <selvage/comm/detail/engine/level_blocks.hpp>
 
 #include <cstddef>
 #include <vector>
@@ -18,15 +19,24 @@ struct EdgeTables {
   std::vector<std::vector<SlideBlock>> slides{};  ///< by launch
 };
 
-/// All that an engine runs, stage by stage. Patches come before all others, shears between the
-/// unpack and the walls, and slides last.
+/// By launch.
+struct LevelTables {
+  std::vector<std::vector<FamilyBlock>> restrictions{};
+  std::vector<std::vector<FamilyBlock>> prolongations{};
+  std::vector<std::vector<InnerFaceBlock>> inner_faces{};
+};
+
+/// All that an engine runs. The stages are: patches, sweeps, restrictions, pack, local copies,
+/// unpack, the walls of stores, prolongations, inner faces, shears, walls and slides.
 struct BlockTables {
   std::vector<Launches> sweeps{};  ///< work within a box, one after another, that all others read
   Launches pack{};
   Launches local{};
   Launches unpack{};
+  Launches store_walls{};
   Launches walls{};
   EdgeTables edges{};
+  LevelTables levels{};
 
   std::vector<int> indices{};
   std::size_t outbox_bytes = 0;

@@ -13,7 +13,7 @@ namespace selvage::detail {
 struct WallPatch {
   Point<4> extents;
   double first[4];  ///< the position of point 0
-  int steps[4];
+  double steps[4];
   Face face;
   int component;
   std::int64_t offset;

@@ -3,6 +3,7 @@
 #include <selvage/comm/detail/engine/block_tables.hpp>
 #include <selvage/comm/detail/engine/shear_kernel.hpp>
 #include <selvage/comm/detail/engine/slide_kernel.hpp>
+#include <selvage/comm/detail/engine/upload_lists.hpp>
 #include <selvage/comm/detail/words/roles.hpp>
 #include <selvage/core/detail/upload.hpp>
 
@@ -20,9 +21,9 @@ class EdgeLaunches {
       : bytes_(tables.segments.size() * sizeof(RingSegment)),
         segments_(
             upload<MemorySpace>(exec, "selvage::Exchange::rings", std::move(tables.segments))),
-        patches_(lists_of(exec, tables.patches)),
-        shears_(lists_of(exec, tables.shears)),
-        slides_(lists_of(exec, tables.slides)) {}
+        patches_(upload_lists(exec, tables.patches, bytes_)),
+        shears_(upload_lists(exec, tables.shears, bytes_)),
+        slides_(upload_lists(exec, tables.slides, bytes_)) {}
 
   void tabulate(Exec const& exec, std::span<Role const> roles, std::byte* scratch) const {
     for (std::size_t f = 0; f < patches_.size(); ++f)
@@ -52,14 +53,6 @@ class EdgeLaunches {
 
   template <class Tag>
   using Lists = std::vector<TagList<Tag, MemorySpace>>;
-
-  template <class Tag>
-  Lists<Tag> lists_of(Exec const& exec, std::vector<std::vector<Tag>>& tags) {
-    Lists<Tag> lists;
-    lists.reserve(tags.size());
-    for (auto& each : tags) bytes_ += tables_of(lists.emplace_back(exec, std::move(each))).bytes;
-    return lists;
-  }
 
   std::size_t bytes_;
   std::shared_ptr<RingSegment const> segments_;

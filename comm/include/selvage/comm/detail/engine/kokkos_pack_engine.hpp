@@ -3,6 +3,7 @@
 #include <selvage/comm/detail/engine/constant_store.hpp>
 #include <selvage/comm/detail/engine/edge_launches.hpp>
 #include <selvage/comm/detail/engine/launch_list.hpp>
+#include <selvage/comm/detail/engine/level_launches.hpp>
 #include <selvage/comm/detail/engine/message_buffer.hpp>
 #include <selvage/comm/detail/engine/pack_engine.hpp>
 
@@ -22,8 +23,10 @@ class KokkosPackEngine final : public PackEngine {
     LaunchList<Exec> pack;
     LaunchList<Exec> local;
     LaunchList<Exec> unpack;
+    LaunchList<Exec> store_walls;
     LaunchList<Exec> walls;
     EdgeLaunches<Exec> edges;
+    LevelLaunches<Exec> levels;
     std::size_t outbox_bytes;
     std::size_t inbox_bytes;
     std::size_t scratch_bytes;
@@ -48,8 +51,10 @@ class KokkosPackEngine final : public PackEngine {
                      stage("selvage::Exchange::pack", blocks.pack),
                      stage("selvage::Exchange::copy", blocks.local),
                      stage("selvage::Exchange::unpack", blocks.unpack),
+                     stage("selvage::Exchange::store_walls", blocks.store_walls),
                      stage("selvage::Exchange::walls", blocks.walls),
                      {exec, std::move(blocks.edges)},
+                     {exec, std::move(blocks.levels)},
                      blocks.outbox_bytes,
                      blocks.inbox_bytes,
                      blocks.scratch_bytes,
@@ -62,6 +67,14 @@ class KokkosPackEngine final : public PackEngine {
     } else {
       return StreamRef(instance(exec));
     }
+  }
+
+  static Allocation allocate(void const* exec, char const* label, std::size_t bytes) {
+    return {instance(exec), device_arena(instance(exec)), label, bytes};
+  }
+
+  static std::byte* use(void const* exec, Allocation const& memory, bool writes) {
+    return memory.use(instance(exec), writes);
   }
 
   KokkosPackEngine(Exec const& exec, Tables tables) : exec_(exec), tables_(std::move(tables)) {
@@ -93,7 +106,9 @@ class KokkosPackEngine final : public PackEngine {
 
     if (arguments.shear != nullptr) remapper_ = arguments.shear->remapper;
     slide_cells_ = std::abs(arguments.slide.cells);
-    tables_.edges.tabulate(exec_, arguments.roles, scratch_.use(exec_, true));
+    borrowed_scratch_ = arguments.scratch;
+    if (arguments.operators != nullptr) operators_.keep(*arguments.operators);
+    tables_.edges.tabulate(exec_, arguments.roles, scratch(exec_));
   }
 
   void pack(Fields fields, MessagePlace const* places) override {
@@ -106,6 +121,7 @@ class KokkosPackEngine final : public PackEngine {
 
   void unpack(Fields fields, MessagePlace const* places) override {
     run_unpack(exec_, fields, {inbox_.for_kernel(exec_), places}, *constants_);
+    operators_.release();
   }
 
   std::optional<StreamRef> stream() const override { return stream_of(&exec_); }
@@ -158,10 +174,10 @@ class KokkosPackEngine final : public PackEngine {
 
   std::size_t bytes() const override {
     std::size_t total = outbox_.bytes() + inbox_.bytes() + tables_.scratch_bytes +
-                        tables_.index_bytes + tables_.edges.bytes();
+                        tables_.index_bytes + tables_.edges.bytes() + tables_.levels.bytes();
     for (auto const& sweep : tables_.sweeps) total += sweep.bytes();
     return total + tables_.pack.bytes() + tables_.local.bytes() + tables_.unpack.bytes() +
-           tables_.walls.bytes();
+           tables_.store_walls.bytes() + tables_.walls.bytes();
   }
 
  private:
@@ -171,14 +187,19 @@ class KokkosPackEngine final : public PackEngine {
     outbox_ = {exec_, "selvage::Exchange::outbox", direct_, tables_.outbox_bytes};
   }
 
+  std::byte* scratch(Exec const& exec) const {
+    return borrowed_scratch_ != nullptr ? borrowed_scratch_ : scratch_.use(exec, true);
+  }
+
   Operands operands(Exec const& exec, Fields fields, MessageAddresses messages = {}) const {
-    return {fields, messages, nullptr, scratch_.use(exec, true)};
+    return {fields, messages, nullptr, scratch(exec)};
   }
 
   void run_pack(Exec const& exec, Fields fields, MessageAddresses outbox,
                 Constants const& constants) const {
     Operands const all = operands(exec, fields, outbox);
     for (auto const& sweep : tables_.sweeps) sweep.run(exec, all, constants);
+    tables_.levels.restrict_to_parents(exec, all, operators_.restriction());
     tables_.pack.run(exec, all, constants);
   }
 
@@ -186,6 +207,8 @@ class KokkosPackEngine final : public PackEngine {
                   Constants const& constants) const {
     Operands const all = operands(exec, fields, inbox);
     tables_.unpack.run(exec, all, constants);
+    tables_.store_walls.run(exec, all, constants);
+    tables_.levels.prolong(exec, all, constants, operators_.prolongation());
     tables_.edges.shear(exec, all, constants, remapper_);
     tables_.walls.run(exec, all, constants);
     tables_.edges.slide(exec, all, slide_cells_);
@@ -199,6 +222,8 @@ class KokkosPackEngine final : public PackEngine {
   Constants const* constants_ = nullptr;
   Remapper remapper_{};
   int slide_cells_ = 0;
+  KeptOperators operators_;
+  std::byte* borrowed_scratch_ = nullptr;
 
   bool direct_ = false;
   MessageBuffer outbox_;
@@ -208,9 +233,13 @@ class KokkosPackEngine final : public PackEngine {
 
 template <class Exec>
 EngineFactory const& engine_factory_for() {
-  static EngineFactory const factory{Exec::name(), is_blocking<Exec>, reaches<Exec>,
+  static EngineFactory const factory{Exec::name(),
+                                     is_blocking<Exec>,
+                                     reaches<Exec>,
                                      KokkosPackEngine<Exec>::stream_of,
-                                     KokkosPackEngine<Exec>::make};
+                                     KokkosPackEngine<Exec>::make,
+                                     KokkosPackEngine<Exec>::allocate,
+                                     KokkosPackEngine<Exec>::use};
   return factory;
 }
 

@@ -6,6 +6,7 @@
 #include <selvage/comm/detail/words/parcel_buffers.hpp>
 #include <selvage/comm/detail/words/roles.hpp>
 #include <selvage/containers/field_ref.hpp>
+#include <selvage/core/detail/allocation.hpp>
 #include <selvage/core/detail/stream_ref.hpp>
 #include <selvage/core/device_info.hpp>
 
@@ -62,6 +63,10 @@ struct EngineFactory {
   bool (*reaches)(SpaceInfo const& space);
   std::optional<StreamRef> (*stream_of)(void const* exec);  ///< as `PackEngine::stream`
   std::unique_ptr<PackEngine> (*make_engine)(void const* exec, BlockTables&& tables);
+
+  // For scratch memory that an exchange borrows.
+  Allocation (*allocate)(void const* exec, char const* label, std::size_t bytes);
+  std::byte* (*use)(void const* exec, Allocation const& memory, bool writes);
 };
 
 /// An execution space instance, with its type erased.

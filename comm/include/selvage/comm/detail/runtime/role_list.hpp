@@ -38,10 +38,23 @@ class RoleList {
   ExchangeArguments list(Arguments const&... arguments) {
     clear();
     (add<Exec, Dim>(arguments, {}), ...);
-    return {fields_, roles_, shear_ ? &*shear_ : nullptr};
+    return listed();
   }
 
  private:
+  friend class LevelList;
+
+  ExchangeArguments listed() const { return {fields_, roles_, shear_ ? &*shear_ : nullptr}; }
+
+  template <class Exec, int Dim, class Field, class Rules, class Function>
+  static Role with_rules_of(Walled<Field, Rules, Function> const& walled, Role role) {
+    role.rules = walled.rules;
+    role.values = {};
+    if constexpr (!std::is_null_pointer_v<Function>)
+      role.values = erase_wall_function<Exec, Dim>(walled.values);
+    return role;
+  }
+
   template <class Exec, int Dim, class Field>
   void add(Field const& field, Role const& role) {
     if constexpr (StridedView<Field>) {
@@ -58,12 +71,8 @@ class RoleList {
   }
 
   template <class Exec, int Dim, class Field, class Rules, class Function>
-  void add(Walled<Field, Rules, Function> const& walled, Role role) {
-    role.rules = walled.rules;
-    role.values = {};
-    if constexpr (!std::is_null_pointer_v<Function>)
-      role.values = erase_wall_function<Exec, Dim>(walled.values);
-    add<Exec, Dim>(walled.field, role);
+  void add(Walled<Field, Rules, Function> const& walled, Role const& role) {
+    add<Exec, Dim>(walled.field, with_rules_of<Exec, Dim>(walled, role));
   }
 
   template <class Exec, int Dim, class... Parts>

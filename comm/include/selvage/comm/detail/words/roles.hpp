@@ -5,6 +5,7 @@
 #include <selvage/comm/shear.hpp>
 #include <selvage/containers/field_ref.hpp>
 
+#include <any>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +14,7 @@
 
 namespace selvage::detail {
 
+struct LevelLaunch;
 struct ShearLaunch;
 
 /// A user's function of position, which lasts until the exchange has started.
@@ -28,6 +30,37 @@ struct WallFunction {
 struct Remapper {
   alignas(16) std::array<std::byte, 128> remap;
   void (*run)(void const* remap, void const* exec, ShearLaunch const& launch);
+};
+
+/// What an operator between levels asks of a plan.
+struct OperatorTraits {
+  int reach = 0;
+  bool is_own = false;  ///< a user's, which sees all components at once
+  bool takes_floats = true;
+  bool takes_doubles = true;
+
+  friend bool operator==(OperatorTraits const&, OperatorTraits const&) = default;
+};
+
+/// A prolongation or a restriction, which lasts until the exchange has started.
+struct LevelOperator {
+  void const* self = nullptr;
+  void (*run)(void const* self, void const* exec, LevelLaunch const& launch) = nullptr;
+  /// Puts a copy in `room`, and returns its address. With a null `self`, it destroys the copy.
+  void const* (*keep)(void const* self, std::any& room) = nullptr;
+  OperatorTraits traits{};
+};
+
+struct LevelOperators {
+  LevelOperator prolongation{};
+  LevelOperator restriction{};
+};
+
+/// Where a field stands in a call on a hierarchy.
+struct LevelRole {
+  int variable = -1;  ///< which all of its levels share, or -1 in any other call
+  int level = -1;     ///< its position in a list by level, or -1 if it is in none
+  bool is_source = false;
 };
 
 enum class Turning : std::uint8_t {
@@ -48,6 +81,9 @@ struct Role {
 
   std::optional<int> offset_component{};
   double offset = 0;
+
+  LevelRole place{};
+  double weight = 1;  ///< a store's share, a flux's scale, or the spacing across a face
 };
 
 struct ShearArgument {
@@ -71,6 +107,8 @@ struct ExchangeArguments {
   std::span<Role const> roles;  ///< none, or one for each field
   ShearArgument const* shear;
   Slide slide{};
+  LevelOperators const* operators = nullptr;
+  std::byte* scratch = nullptr;  ///< in place of the engine's own, for what outlasts the exchange
   /// Whether its messages only tell the peers that this rank has refused its arguments.
   bool is_refusal = false;
 

@@ -50,8 +50,9 @@ class RoleKeys {
 
   void add_role(Role const& role) {
     add(packed(role.turning, role.parts, role.part + 1, role.values.function != nullptr,
-               role.values.is_complex, role.offset_component.has_value()),
+               role.values.is_complex, role.offset_component.has_value(), role.place.variable >= 0),
         role.rules.size());
+    if (role.place.variable >= 0) add(role.place.variable, role.place.level, role.place.is_source);
     if (role.offset_component) add(*role.offset_component);
     for (int k = 0; k < role.parts; ++k) add(role.components[k]);
     for (BoundaryRule const& rule : role.rules) {
