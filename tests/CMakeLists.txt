@@ -113,7 +113,10 @@ if(Selvage_ENABLE_TOOLS)
   target_compile_definitions(test_selvage_halo PRIVATE
     SELVAGE_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/tools/fixtures")
   selvage_add_parallel_test(reference_data RANKS 1 2 3 4
-    COMMAND test_selvage_halo --gtest_filter=ReferenceData.*
+    COMMAND test_selvage_halo --gtest_filter=ReferenceData.*:-*OnHierarchies
+    PROPERTIES LABELS large ${may_be_skipped})
+  selvage_add_parallel_test(reference_data.levels RANKS 1 2 3 4
+    COMMAND test_selvage_halo --gtest_filter=ReferenceData.*OnHierarchies
     PROPERTIES LABELS large ${may_be_skipped})
 
   selvage_add_parallel_test(heavy.gpu_lanes RANKS 1 2 COMMAND test_selvage_halo --gtest_filter=Scale.*
@@ -188,7 +191,8 @@ endfunction()
 selvage_label_tests(algebra "^algebra")
 selvage_label_tests(one_rank "\\.np1$|full_output")
 # What a plain scripts/test leaves to the lanes.
-selvage_label_tests(slow "^(heavy|(edges|exchanges|indices|levels).np4|reference_data.np[124])")
+selvage_label_tests(slow "^(heavy|(edges|exchanges|indices).np4|levels.np[24])")
+selvage_label_tests(slow "^(reference_data.(np[124]|levels)|example.(advection|tree))")
 
 selvage_add_test(docs.snippets COMMAND "${CMAKE_COMMAND}" "-Droot=${PROJECT_SOURCE_DIR}"
                  -P "${CMAKE_CURRENT_SOURCE_DIR}/snippets_test.cmake")

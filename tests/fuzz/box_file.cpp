@@ -13,9 +13,9 @@
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* bytes, std::size_t size) {
   using namespace selvage;
-  std::istringstream text(std::string(bytes, bytes + size));
+  std::stringbuf text(std::string(bytes, bytes + size));
   try {
-    tool::Scanner scanner(*text.rdbuf(), "f");
+    tool::Scanner scanner(text, "f");
     if (std::isalpha(scanner.peek()) != 0) {
       if (tool::parse_header(scanner).levels.empty()) std::abort();
       return 0;

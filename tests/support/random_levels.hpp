@@ -49,6 +49,18 @@ Levels<Dim> random_base(Random& random, int ranks, Boundaries<Dim> const& bounda
                            ranks, boundaries)});
 }
 
+/// A few on each level.
+template <int Dim>
+TaggedCells<Dim> random_tags(Random& random, Levels<Dim> const& levels) {
+  TaggedCells<Dim> tags(levels.size());
+  for (int level = 0; level < levels.size(); ++level) {
+    auto const cells = cells_of(levels[level].domain());
+    for (int n = random.between(1, level == 0 ? 6 : 4 - Dim); n > 0; --n)
+      tags[level].push_back(cells[random.between(0, static_cast<int>(cells.size()) - 1)]);
+  }
+  return tags;
+}
+
 /// Up to two finer levels over the same level 0, with room for 3 ghosts, or for 4 at a ratio over
 /// 1. A ratio of 0 is random, and may be 1 along any axis but the first.
 template <int Dim>
@@ -63,13 +75,7 @@ Levels<Dim> random_patches_over(Random& random, Levels<Dim> const& base,
       options.blocking[d] = options.ratio[d];
       options.largest[d] = options.ratio[d] * random.between(Dim, 5);
     }
-    TaggedCells<Dim> tags(finest);
-    for (int level = 0; level < finest; ++level) {
-      auto const cells = cells_of(levels[level].domain());
-      for (int n = random.between(1, level == 0 ? 6 : 4 - Dim); n > 0; --n)
-        tags[level].push_back(cells[random.between(0, static_cast<int>(cells.size()) - 1)]);
-    }
-    levels = make_patches(levels, tags, options);
+    levels = make_patches(levels, random_tags(random, levels), options);
     if (Dim == 3 && random.one_in(2)) break;
   }
   return dealt_anew(random, levels, base.ranks());

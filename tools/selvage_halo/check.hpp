@@ -156,6 +156,11 @@ class Check {
     }
   }
 
+  bool may_be_prolonged(Box<Dim> const& own, Point<Dim> const& ghost,
+                        Point<Dim> const& source) const {
+    return from_coarser_ && is_exchanged(own, ghost) && layout_.domain().contains(source);
+  }
+
   /// Values are up to 1009, and two ways to prolong them may round differently.
   static bool is_near(double held, double right) { return std::abs(held - right) < 1e-10; }
 
@@ -174,8 +179,7 @@ class Check {
       auto const [source, sign] = examined ? wrapped(layout_, problem_, cell) : std::pair(cell, 1);
       bool const has_value =
           !examined || is_sum() || (is_exchanged(own, cell) && coverage.has(source));
-      bool const is_prolonged = !has_value && from_coarser_ && is_exchanged(own, cell) &&
-                                layout_.domain().contains(source);
+      bool const is_prolonged = !has_value && may_be_prolonged(own, cell, source);
       bool wrong = false;
       for (int c = 0; c < data.components(); ++c) {
         double const expected = examined && is_sum() ? summed(cell, c) : sign * value(source, c);
@@ -184,8 +188,8 @@ class Check {
         if (examined)
           tally.checksum += static_cast<std::uint64_t>(std::llround(data(cell, c))) * weight(cell);
       }
-      tally.nonzero += examined && data(cell) != 0 ? 1 : 0;
-      tally.wrong += wrong ? 1 : 0;
+      tally.nonzero += int{examined && data(cell) != 0};
+      tally.wrong += int{wrong};
     });
     return tally;
   }

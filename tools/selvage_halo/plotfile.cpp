@@ -68,7 +68,7 @@ std::vector<BoxFile> read_levels(std::string const& path) {
   bool const is_folder = std::filesystem::is_directory(path, absent);
   std::filesystem::path const name =
       is_folder ? std::filesystem::path(path) / "Header" : std::filesystem::path(path);
-  std::ifstream text = open_text(name.string());
+  std::ifstream const text = open_text(name.string());
 
   // A Header begins with the name of its format, and a list of boxes with a bracket or a number.
   Scanner scanner(*text.rdbuf(), name.string());

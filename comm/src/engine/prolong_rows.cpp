@@ -93,7 +93,7 @@ class HostProlongation {
                          {slope_of(Kind, centres[n - x], here, centres[n + x]),
                           slope_of(Kind, centres[n - y], here, centres[n + y]),
                           slope_of(Kind, centres[n - z], here, centres[n + z])}};
-      if constexpr (Kind == Prolongation::conservative)
+      if (Kind == Prolongation::conservative)
         profile.keep_within(
             lesser(lesser(least_[n], least_[n + next]), least_[n + 2 * next]),
             greater(greater(greatest_[n], greatest_[n + next]), greatest_[n + 2 * next]), farthest);
@@ -136,7 +136,7 @@ class HostProlongation {
                         int rows) const {
     T positions[3][4];
     for (int d = 0; d < 3; ++d)
-      for (int m = 0; m < block_.ratio[d]; ++m)
+      for (int m = 0; m < int{block_.ratio[d]}; ++m)
         positions[d][m] = child_position<T>(m, block_.ratio[d]);
 
     LevelEnd const fine = block_.fine;

@@ -1,26 +1,9 @@
 #include "levels/level_intake.hpp"
 
-#include <selvage/core/detail/recording_scope.hpp>
-
 #include <memory>
+#include <utility>
 
 namespace selvage::detail {
-
-void RoundFields::clear() {
-  RecordingScope::keep(fields_);
-  fields_.clear();
-  roles_.clear();
-}
-
-void RoundFields::add(FieldRef const& field, Role const& role) {
-  fields_.push_back(field);
-  roles_.push_back(role);
-}
-
-void RoundFields::make_room_in_launch(int count) {
-  while (std::ssize(fields_) % fields_per_launch + count > fields_per_launch)
-    add(FieldRef(fields_.back()), {.turning = Turning::filler});
-}
 
 template <int Dim>
 LevelIntake<Dim>::LevelIntake(char const* call, Levels<Dim> const& levels, int rank,
@@ -32,7 +15,7 @@ LevelIntake<Dim>::LevelIntake(char const* call, Levels<Dim> const& levels, int r
 
 template <int Dim>
 void LevelIntake<Dim>::take(ExecRef exec, ExchangeArguments const& given, LevelRange needed,
-                            RoundFields& round) {
+                            FieldsWithRoles& round) {
   if (needed.last < needed.first) return;
   for (std::size_t f = 0; f < given.fields.size(); ++f) {
     Role const& role = given.roles[f];
@@ -45,7 +28,7 @@ void LevelIntake<Dim>::take(ExecRef exec, ExchangeArguments const& given, LevelR
 /// One kernel reads all parts of a vector on a level, so they go level by level.
 template <int Dim>
 void LevelIntake<Dim>::take_vector(ExecRef exec, ExchangeArguments const& given, std::size_t first,
-                                   LevelRange needed, RoundFields& round) {
+                                   LevelRange needed, FieldsWithRoles& round) {
   auto const roles = given.roles.subspan(first);
   std::size_t each = 1;
   while (each < roles.size() && roles[each].place.level > 0) ++each;
@@ -54,7 +37,7 @@ void LevelIntake<Dim>::take_vector(ExecRef exec, ExchangeArguments const& given,
     round.make_room_in_launch(Dim);
     for (std::size_t f = level; f < Dim * each; f += each) {
       if (f >= roles.size() || roles[f].place.level != roles[level].place.level ||
-          roles[f].part != static_cast<int>(f / each))
+          std::cmp_not_equal(roles[f].part, f / each))
         fail(naming(call_, given.fields[first]),
              " is not held as the other parts of its vector are");
       take_one(exec, given, first + f, needed, round);
@@ -64,7 +47,7 @@ void LevelIntake<Dim>::take_vector(ExecRef exec, ExchangeArguments const& given,
 
 template <int Dim>
 void LevelIntake<Dim>::take_one(ExecRef exec, ExchangeArguments const& given, std::size_t f,
-                                LevelRange needed, RoundFields& round) {
+                                LevelRange needed, FieldsWithRoles& round) {
   Role const& role = given.roles[f];
   int level = role.place.level;
   if (level >= 0) {

@@ -103,7 +103,7 @@ class LevelRunner {
 
   Link link;
   LevelList list;
-  RoundFields round;
+  FieldsWithRoles round;  ///< those of a call's fields that one round needs
 
  private:
   RoleKeys role_keys_;

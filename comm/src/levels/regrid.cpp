@@ -63,7 +63,7 @@ class Regrid<Dim>::State {
 
     runner.round.clear();
     to_.take(exec, given, of_new, runner.round);
-    std::size_t const destinations = runner.round.arguments().fields.size();
+    std::size_t const destinations = runner.round.size();
     from_.take(exec, given, of_old, runner.round);
     Call const taken = runner.round.arguments();
     note_overlaps(job.steps, taken, destinations);

@@ -110,7 +110,7 @@ class WallBlocks {
             reflected_depth(blocks[other]) != reflected_depth(blocks[first]))
           continue;
         auto const pair = std::span(blocks).subspan(first);
-        std::ranges::rotate(pair.subspan(1, other - first), pair.begin() + (other - first));
+        std::ranges::rotate(pair.subspan(1, other - first), pair.subspan(other - first).begin());
         for (BlockCopy& block : pair.first(2))
           if (block.action.op == Op::copy)
             block.action = {Op::assign,

@@ -4,22 +4,26 @@
 
 namespace selvage::detail {
 
-void RoleList::clear() {
+void FieldsWithRoles::clear() {
   RecordingScope::keep(fields_);
   fields_.clear();
   roles_.clear();
-  shear_.reset();
-  views_in_use_ = 0;
 }
 
-void RoleList::add_field(FieldRef const& field, Role const& role) {
+void FieldsWithRoles::add(FieldRef const& field, Role const& role) {
   fields_.push_back(field);
   roles_.push_back(role);
 }
 
-void RoleList::make_room_in_launch(int fields) {
-  while (std::ssize(fields_) % fields_per_launch + fields > fields_per_launch)
-    add_field(FieldRef(fields_.back()), {.turning = Turning::filler});
+void FieldsWithRoles::make_room_in_launch(int count) {
+  while (std::ssize(fields_) % fields_per_launch + count > fields_per_launch)
+    add(FieldRef(fields_.back()), {.turning = Turning::filler});
+}
+
+void RoleList::clear() {
+  fields_.clear();
+  shear_.reset();
+  views_in_use_ = 0;
 }
 
 void RoleList::set_shear(ShearArgument const& shear) {

@@ -15,9 +15,9 @@ using TreeView = Kokkos::View<double****, Kokkos::LayoutRight, typename Exec::me
 template <class Exec>
 void copy_leaves(Exec const& exec, TreeView<Exec> const& view, std::vector<int> const& slots,
                  LevelValues<2>& values, bool writes) {
-  auto const host = Kokkos::create_mirror(Kokkos::HostSpace(), view);
-  Kokkos::deep_copy(exec, host, view);
-  exec.fence();
+  Buffer<double, Exec> const flat(view.data(), view.size());
+  std::vector<double> all = download(exec, flat);
+  TreeView<HostExec> const host(all.data(), view.layout());
   values.for_each(
       [&](LevelBox const& box, Point<2> const& point, int c) {
         int const slot = values.levels.slot(box);
@@ -26,7 +26,7 @@ void copy_leaves(Exec const& exec, TreeView<Exec> const& view, std::vector<int> 
         writes ? element = values.at(box, point, c) : values.at(box, point, c) = element;
       },
       world().rank());
-  Kokkos::deep_copy(exec, view, host);
+  Kokkos::deep_copy(exec, flat, Buffer<double, HostExec>(all.data(), all.size()));
   exec.fence();
 }
 

@@ -41,7 +41,7 @@ struct CellLoops {
   KOKKOS_FORCEINLINE_FUNCTION Point<3> cell_at(Point<3> const& turn) const {
     Point<3> cell{};
     for (int d = 0; d < 3; ++d)
-      for (int loop = 0; loop < 3; ++loop) cell[d] += loop == loop_of_axis[d] ? turn[loop] : 0;
+      for (int loop = 0; loop < 3; ++loop) cell[d] += loop == int{loop_of_axis[d]} ? turn[loop] : 0;
     return cell;
   }
 };

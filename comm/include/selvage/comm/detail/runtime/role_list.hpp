@@ -30,6 +30,24 @@ inline constexpr bool has_role<Shear<Remap>> = true;
 template <class T>
 concept HasRole = has_role<T> || (std::ranges::range<T> && has_role<std::ranges::range_value_t<T>>);
 
+/// The fields of an exchange, each with its role. Clearing it keeps its memory.
+class FieldsWithRoles {
+ public:
+  void clear();
+  void add(FieldRef const& field, Role const& role);
+
+  /// Sees that so many more will be in one launch.
+  void make_room_in_launch(int count);
+
+  std::size_t size() const { return fields_.size(); }
+  ExchangeArguments arguments() const { return {fields_, roles_}; }
+  Role& role(std::size_t field) { return roles_[field]; }
+
+ private:
+  std::vector<FieldRef> fields_;
+  std::vector<Role> roles_;
+};
+
 /// Lists the fields of a call with their roles. A Halo keeps one, so a warm call allocates nothing.
 class RoleList {
  public:
@@ -44,7 +62,11 @@ class RoleList {
  private:
   friend class LevelList;
 
-  ExchangeArguments listed() const { return {fields_, roles_, shear_ ? &*shear_ : nullptr}; }
+  ExchangeArguments listed() const {
+    ExchangeArguments call = fields_.arguments();
+    call.shear = shear_ ? &*shear_ : nullptr;
+    return call;
+  }
 
   template <class Exec, int Dim, class Field, class Rules, class Function>
   static Role with_rules_of(Walled<Field, Rules, Function> const& walled, Role role) {
@@ -59,9 +81,9 @@ class RoleList {
   void add(Field const& field, Role const& role) {
     if constexpr (StridedView<Field>) {
       if (views_in_use_ == views_.size()) views_.emplace_back();
-      add_field(views_[views_in_use_++].emplace(borrowed<Dim>(field)), role);
+      fields_.add(views_[views_in_use_++].emplace(borrowed<Dim>(field)), role);
     } else if constexpr (std::convertible_to<Field const&, FieldRef>) {
-      add_field(field, role);
+      fields_.add(field, role);
     } else {
       static_assert(std::ranges::range<Field>, "this is neither a field nor a list of fields");
       static_assert(!StridedView<std::ranges::range_value_t<Field>>,
@@ -78,7 +100,7 @@ class RoleList {
   template <class Exec, int Dim, class... Parts>
   void add(TurningFields<Parts...> const& turning, Role role) {
     begin_turning(role, turning.has_signs, sizeof...(Parts));
-    make_room_in_launch(role.parts);
+    fields_.make_room_in_launch(role.parts);
     std::size_t const first = fields_.size();
     role.part = 0;
     std::apply([&](auto const&... parts) { ((add<Exec, Dim>(parts, role), ++role.part), ...); },
@@ -105,15 +127,13 @@ class RoleList {
   }
 
   void clear();
-  void add_field(FieldRef const& field, Role const& role);
-  void make_room_in_launch(int fields);
+
   void set_shear(ShearArgument const& shear);
   static void set_offset(Role& role, double offset, int component);
   static void begin_turning(Role& role, bool has_signs, int parts);
   static void end_turning(std::size_t fields, std::size_t parts);
 
-  std::vector<FieldRef> fields_;
-  std::vector<Role> roles_;
+  FieldsWithRoles fields_;
   std::optional<ShearArgument> shear_;
   std::deque<std::optional<BorrowedView>> views_;
   std::size_t views_in_use_ = 0;
