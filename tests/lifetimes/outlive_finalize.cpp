@@ -31,6 +31,11 @@ struct Objects {
         event(exec),
         graph(exec, "graph", [](Exec const&, int const*) {}),
         halo(comm, layout, {.ghosts = 1}),
+        levels({layout,
+                Layout<1>(layout.domain().refine(2), {{{4}, {8}}}, {0}, comm.size(), periodic)}),
+        on_levels(exec, "on levels", levels, comm.rank(), {.ghosts = 1}),
+        level_halo(comm, levels, {.ghosts = 1}),
+        store(level_halo.level(1).gather(exec, on_levels)),
         never_freed(arena.allocate(exec, "never freed", 100)) {
     vector.dual_view(exec);
     graph.replay(exec, 1);
@@ -45,6 +50,10 @@ struct Objects {
   Event event;
   Graph<int, Exec> graph;
   Halo<1> halo;
+  Levels<1> levels;
+  Field<double, 1, Memory> on_levels;
+  LevelHalo<1> level_halo;
+  CoarseStore store;
   PendingExchange pending;
   void* never_freed;
 };

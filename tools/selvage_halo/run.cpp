@@ -87,10 +87,11 @@ class Run {
         files_(files),
         layouts_{make_layout<Dim>(comm, options, options.layout ? files[0] : BoxFile())},
         report_(describe(layouts_[0], options)) {
-    problem_ = {{.ghosts = options.ghosts<Dim>(), .faces_only = options.faces_only},
-                options.operation,
-                options.parity};
-    field_options_ = {problem_.halo.ghosts, options.components};
+    field_options_.ghosts = problem_.halo.ghosts = options.ghosts<Dim>();
+    field_options_.components = options.components;
+    problem_.halo.faces_only = options.faces_only;
+    problem_.operation = options.operation;
+    problem_.parity = options.parity;
     for (int d = 0; d < Dim; ++d) {
       problem_.antiperiodic[d] = options.boundary.on_axes<Dim>()[d] == Wrap::antiperiodic;
       if (problem_.antiperiodic[d]) field_options_.factors.push_back(antiperiodic(d));

@@ -20,7 +20,8 @@ class HostProlongation {
       coarse_steps_[loop] = block.coarse.strides[d];
       fine_steps_[loop] = block.fine.strides[d] * block.ratio[d];
       neighbours_[d] = around_[loop] = block.ratio[d] > 1 ? block.coarse.strides[d] : 0;
-      farthest_[d] = child_position<T>(block.ratio[d] - 1, block.ratio[d]);
+      for (int m = 0; m < int{block.ratio[d]}; ++m)
+        farthest_[d] = positions_[d][m] = child_position<T>(m, block.ratio[d]);
       has_whole_pairs_ &= block.dropped[0][d] + block.dropped[1][d] == 0 &&
                           (block.ratio[d] == 2 || (d == 2 && block.ratio[d] == 1));
     }
@@ -134,23 +135,20 @@ class HostProlongation {
 
   void set_any_children(T const* centres, std::int64_t first, Point<3> const& corner, int width,
                         int rows) const {
-    T positions[3][4];
-    for (int d = 0; d < 3; ++d)
-      for (int m = 0; m < int{block_.ratio[d]}; ++m)
-        positions[d][m] = child_position<T>(m, block_.ratio[d]);
+    for (int j = 0; j < rows; ++j)
+      for (int i = 0; i < width; ++i)
+        set_children(profile_at(centres, j * coarse_steps_[1] + i),
+                     first + j * fine_steps_[1] + i * fine_steps_[0],
+                     block_.written(block_.loops.cell_at(corner + Point<3>{i, j, 0})));
+  }
 
-    LevelEnd const fine = block_.fine;
-    for (int j = 0; j < rows; ++j) {
-      for (int i = 0; i < width; ++i) {
-        Profile<T> const profile = profile_at(centres, j * coarse_steps_[1] + i);
-        std::int64_t const children = first + j * fine_steps_[1] + i * fine_steps_[0];
-        for_each_child(block_.written(block_.loops.cell_at(corner + Point<3>{i, j, 0})),
-                       [&](Point<3> const& m) {
-                         fine_[children + fine.index(m)] =
-                             profile.at(positions[0][m[0]], positions[1][m[1]], positions[2][m[2]]);
-                       });
-      }
-    }
+  void set_children(Profile<T> const profile, std::int64_t first, Box<3> const& which) const {
+    auto const [x, y, z] = block_.fine.strides;
+    for (int k = which.lo[2]; k < which.hi[2]; ++k)
+      for (int j = which.lo[1]; j < which.hi[1]; ++j)
+        for (int i = which.lo[0]; i < which.hi[0]; ++i)
+          fine_[first + i * x + j * y + k * z] =
+              profile.at(positions_[0][i], positions_[1][j], positions_[2][k]);
   }
 
   FamilyBlock const& block_;
@@ -166,6 +164,7 @@ class HostProlongation {
   // By axis.
   std::array<std::int64_t, 3> neighbours_{};
   std::array<T, 3> farthest_{};
+  std::array<std::array<T, 4>, 3> positions_{};
 
   alignas(64) T slopes_[3][most];
   alignas(64) T least_[most + 2];

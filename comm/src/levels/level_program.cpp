@@ -116,11 +116,12 @@ class LevelCompiler {
       if (need.has_store() ? steps_.fills_stores : steps_.fills_fields)
         for (int s = first; s < need.end; ++s) supplies.add(need, task.needs->supplies[s], store);
 
-      if (has_own_store && steps_.fills_fields) {
+      if (has_own_store && steps_.fills_fields)
         families.add_prolongation(program_.tables.levels.prolongations, need.id, need.prolonged,
                                   need.stored, store);
-        if (reaches_a_wall(task, need.stored)) at_walls.push_back({need.id, need.stored, store});
-      }
+      // A gather sets them too, so that a blend does no arithmetic on whatever lay there.
+      if (has_own_store && reaches_a_wall(task, need.stored))
+        at_walls.push_back({need.id, need.stored, store});
       store.offset += bytes;
       first = need.end;
     }

@@ -105,9 +105,9 @@ class SupplyBlocks {
     return end;
   }
 
-  static bool share_a_launch(End const& a, End const& b) {
-    return a.field == in_scratch || b.field == in_scratch ||
-           a.field / fields_per_launch == b.field / fields_per_launch;
+  static bool share_a_launch(int field, int other) {
+    return field == in_scratch || other == in_scratch ||
+           field / fields_per_launch == other / fields_per_launch;
   }
 
   void restrict_to(Route const& route, End const& to) {
@@ -127,7 +127,7 @@ class SupplyBlocks {
         !factor(route, batches[0]).is_one())
       return false;
     End const to = destination(route, batches[0].to, 0);
-    if (!share_a_launch(to, {route.giver.on(route.supply.source.level).index})) return false;
+    if (!share_a_launch(to.field, route.giver.on(route.supply.source.level).index)) return false;
     restrict_to(route, to);
     return true;
   }
@@ -158,7 +158,7 @@ class SupplyBlocks {
 
     // Where the fields may share memory, all that is read goes with the pack.
     BlockTables& tables = program_.tables;
-    if (is_between_fields && (steps_.may_overlap || !share_a_launch(to, from))) {
+    if (is_between_fields && (steps_.may_overlap || !share_a_launch(to.field, from.field))) {
       End const aside = dense_in_scratch(route, batch.to.count);
       append_copy(program_, tables.pack, element_, {aside, from, counts});
       from = aside;

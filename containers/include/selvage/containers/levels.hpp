@@ -55,7 +55,8 @@ class Levels {
   using Ratio = PerAxis<int, Dim>;
 
   /// Patches. There is one ratio for all levels, or one for each but level 0.
-  explicit Levels(std::vector<Layout<Dim>> layouts, std::vector<Ratio> const& ratios = {Ratio(2)});
+  explicit Levels(std::vector<Layout<Dim>> layouts,
+                  std::vector<Ratio> const& ratios = std::vector<Ratio>(1, Ratio(2)));
 
   /// A tree of equal blocks, whose ratio is 2. `root` has the cells of level 0. Each rank's slots
   /// follow the list, and leaves that touch differ by at most one level.
