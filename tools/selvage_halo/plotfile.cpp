@@ -31,6 +31,7 @@ BoxFile read_level(std::filesystem::path const& header, int dimension, PlotLevel
 }  // namespace
 
 PlotHeader parse_header(Scanner& scanner) {
+  if (scanner.peek() == Scanner::end_of_file) scanner.fail("the file is empty");
   if (scanner.rest_of_line().starts_with("Check"))
     scanner.fail("this is a checkpoint's Header, and not a plotfile's");
   for (int names = read_between(scanner, "the count of variables", 0, max_coordinate); names > 0;
