@@ -14,6 +14,16 @@ std::string picture_of(Layout<2> const& layout, std::vector<tool::Flow> const& t
   return out.str();
 }
 
+TEST(Picture, SlicesAHierarchyThroughItsFinestLevelAndInItsCells) {
+  Box<3> const domain{{0, 0, 0}, {8, 8, 8}};
+  std::array const levels{split(domain, 1, open),
+                          balance<3>(domain.refine(2), {{{2, 4, 10}, {6, 8, 12}}}, 1, open)};
+  tool::Slice const slice = tool::telling_slice<3>(levels);
+  EXPECT_EQ(slice.place, " at z = 10");
+  EXPECT_EQ(slice.boxes, (std::vector<Box<2>>{{{0, 0}, {16, 16}}, {{2, 4}, {6, 8}}}));
+  EXPECT_EQ(slice.level_ends, (std::vector<std::size_t>{1, 2}));
+}
+
 TEST(Picture, SlicesWhereAllRanksShow) {
   Layout<3> const stacked({{}, {8, 8, 100}}, {{{0, 0, 0}, {8, 8, 4}}, {{2, 4, 90}, {8, 8, 100}}},
                           {0, 1}, 2, open);

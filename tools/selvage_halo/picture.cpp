@@ -82,17 +82,15 @@ std::array<std::string, colours> sampled_outlines(Slice const& slice,
   return outlines;
 }
 
-/// One level's boxes, as a path for each colour. A finer level has heavier outlines.
-void draw_level(std::ostream& out, std::span<Box<2> const> drawn, std::span<int const> owners,
-                bool is_finer) {
+/// One level's boxes, as a path for each colour.
+void draw_level(std::ostream& out, std::span<Box<2> const> drawn, std::span<int const> owners) {
   std::array<std::string, colours> outlines;
   double edges = 0;
   for (std::size_t b = 0; b < drawn.size(); ++b) {
     outlines[owners[b] % colours] += outline_of(drawn[b]);
     edges += std::min(drawn[b].extent(0), drawn[b].extent(1));
   }
-  double const stroke = std::min(is_finer ? 1.2 : 0.8,
-                                 edges / static_cast<double>(drawn.size()) / (is_finer ? 12 : 25));
+  double const stroke = std::min(0.8, edges / static_cast<double>(drawn.size()) / 25);
   for (int c = 0; c < colours; ++c) draw_path(out, outlines[c], rank_colours[c], stroke);
 }
 
@@ -124,8 +122,13 @@ void draw_slice(std::ostream& out, Slice const& slice) {
   if (outlined) {
     std::size_t first = 0;
     for (std::size_t const end : slice.level_ends) {
+      // The coarser levels grow paler with each one that is drawn over them.
+      if (first > 0)
+        out << "<path fill='#fff' fill-opacity='"
+            << 1.1 / static_cast<double>(slice.level_ends.size()) << "' d='" << outline_of(frame)
+            << "'/>\n";
       draw_level(out, std::span(drawn).subspan(first, end - first),
-                 std::span(slice.owners).subspan(first), first > 0);
+                 std::span(slice.owners).subspan(first));
       first = end;
     }
   } else {
