@@ -53,7 +53,7 @@ class TwoLevelRace {
     auto const fine = halo_.level(1);
     Case work{name_of("fill"), [&] { fine.fill(exec_, conservative, u_); }, {}};
     for (auto const& [name, way] : fill_ways)
-      add_peers(work, name, [way = way](AmrexLevels const& peer) { peer.fill(way); });
+      add_peers(work, name, [chosen = way](AmrexLevels const& peer) { peer.fill(chosen); });
     race(work, u_[1]);
   }
 
@@ -68,7 +68,8 @@ class TwoLevelRace {
     };
     Case work{name_of("fill, 2 substeps,"), substeps, {}};
     for (auto const& [name, way] : fill_ways)
-      add_peers(work, name, [way = way](AmrexLevels const& peer) { peer.fill_substeps(way); });
+      add_peers(work, name,
+                [chosen = way](AmrexLevels const& peer) { peer.fill_substeps(chosen); });
     race(work, u_[1]);
   }
 
@@ -106,7 +107,7 @@ class TwoLevelRace {
     };
     for (auto const& [name, way] : std::span(fill_ways).first(2))
       add_peers(work, name,
-                [&, way = way](AmrexLevels const& peer) { peer.regrid(way, given, memory); });
+                [&, chosen = way](AmrexLevels const& peer) { peer.regrid(chosen, given, memory); });
     race(work, next);
   }
 

@@ -111,7 +111,9 @@ class HostProlongation {
 
   template <int Planes>
   void set_pairs(T const* centres, T* first, int width, int rows) const {
-    auto const [x, y, z] = block_.fine.strides;
+    std::int64_t const x = block_.fine.strides[0];
+    std::int64_t const y = block_.fine.strides[1];
+    std::int64_t const z = block_.fine.strides[2];
     std::int64_t const step = fine_steps_[0];
     std::int64_t const ahead = rows > 1 ? 2 * fine_steps_[1] : 4 * step;
     constexpr T quarter = 0.25;
@@ -119,7 +121,7 @@ class HostProlongation {
       T* children = first + j * fine_steps_[1];
       for (int i = 0; i < width; ++i, children += step) {
         Profile<T> const profile = profile_at(centres, j * coarse_steps_[1] + i);
-        auto const set_plane = [&, x = x, y = y](T* plane, T height) {
+        auto const set_plane = [&](T* plane, T height) {
           __builtin_prefetch(plane + ahead, 1);
           __builtin_prefetch(plane + ahead + y, 1);
           plane[0] = profile.at(-quarter, -quarter, height);
