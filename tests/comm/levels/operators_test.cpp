@@ -90,6 +90,28 @@ TYPED_TEST(LevelOperators, AreUndoneByRestrictionAndKeepChildrenInRange) {
   });
 }
 
+// Only values of very different sizes bring the range of the 27 cells into play. A host takes long
+// rows, and planes of many rows, in parts.
+TYPED_TEST(LevelOperators, ScaleSteepSlopesByTheRangeOfAllNeighbours) {
+  for (auto const& [size, ratio] :
+       {std::pair{Point<3>{24, 18, 2}, 2}, {{6, 6, 6}, 3}, {{390, 1, 1}, 2}}) {
+    Levels<3> const base({split<3>({{}, size}, 1, periodic)});
+    Random random(0);
+    auto const levels =
+        dealt_anew(random, Levels<3>({base[0], base[0].refine(ratio)}, {ratio}), world().size());
+    LevelValues<3> const steep(
+        Levels<3>({levels[0]}), {},
+        [](LevelBox const&, Point<3> const& cell, int) { return std::exp2(noise(cell) / 4); });
+    auto const children = regridded(TypeParam(), levels, steep, conservative);
+    LevelReference const reference(children);
+    EXPECT_TRUE(children.are(
+        [&](LevelBox const& box, Point<3> const& cell, int c) {
+          return box.level == 0 ? steep.at(box, cell) : reference.prolonged(1, cell, c);
+        },
+        1e-11));
+  }
+}
+
 /// The volume of a spherical shell, or the area of a face of one, up to a factor.
 struct ShellWeight {
   KOKKOS_FUNCTION double operator()(LevelPoint<2> const& point) const {
