@@ -191,7 +191,7 @@ endfunction()
 selvage_label_tests(algebra "^algebra")
 selvage_label_tests(one_rank "\\.np1$|full_output")
 # What a plain scripts/test leaves to the lanes.
-selvage_label_tests(slow "^(heavy|(edges|exchanges|indices).np4|levels.np[24])")
+selvage_label_tests(slow "^(heavy|(exchanges|indices).np4|(edges|levels).np[24])|messages.np|mixed.np")
 selvage_label_tests(slow "^(reference_data.(np[124]|levels)|example.(advection|tree))")
 
 selvage_add_test(docs.snippets COMMAND "${CMAKE_COMMAND}" "-Droot=${PROJECT_SOURCE_DIR}"
