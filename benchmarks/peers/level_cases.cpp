@@ -66,7 +66,7 @@ class TwoLevelRace {
       fine.fill(exec_, conservative, {{before, 1}}, u_);
       fine.fill(exec_, conservative, {{before, 0.5}, {after, 0.5}}, u_);
     };
-    Case work{name_of("fill, 2 substeps,"), substeps, {}};
+    Case work{name_of("substeps"), substeps, {}};
     for (auto const& [name, way] : fill_ways)
       add_peers(work, name,
                 [chosen = way](AmrexLevels const& peer) { peer.fill_substeps(chosen); });
