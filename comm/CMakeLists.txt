@@ -4,7 +4,12 @@ selvage_add_layer(comm
   src/engine/copy_rows.cpp
   src/engine/family_kernel.cpp
   src/engine/field_sums.cpp
+  src/engine/host_ghosts.cpp
+  src/engine/host_movers.cpp
+  src/engine/host_sorter.cpp
+  src/engine/item_rows.cpp
   src/engine/kokkos_pack_engine.cpp
+  src/engine/kokkos_particle_engine.cpp
   src/engine/operands.cpp
   src/engine/prolong_rows.cpp
   src/engine/row_launch.cpp
@@ -23,13 +28,23 @@ selvage_add_layer(comm
   src/levels/level_intake.cpp
   src/levels/level_program.cpp
   src/levels/regrid.cpp
+  src/particles/item_fields.cpp
+  src/particles/item_mover.cpp
+  src/particles/migration.cpp
+  src/particles/migration_flight.cpp
+  src/particles/particle_halo.cpp
+  src/particles/router.cpp
   src/pattern/atlas.cpp
+  src/pattern/ghost_pattern.cpp
   src/pattern/globes.cpp
   src/pattern/level_needs.cpp
+  src/pattern/locator_tables.cpp
+  src/pattern/mover_pattern.cpp
   src/pattern/pattern.cpp
   src/pattern/seam_copies.cpp
   src/pattern/seams.cpp
   src/pattern/shear_rings.cpp
+  src/pattern/territory.cpp
   src/pattern/wall_tracer.cpp
   src/program/compile_options.cpp
   src/program/constant_formulas.cpp
@@ -52,6 +67,7 @@ selvage_add_layer(comm
   src/runtime/pending_exchange.cpp
   src/runtime/plan.cpp
   src/runtime/role_list.cpp
+  src/runtime/shipment.cpp
   src/setup/agreement.cpp
   src/setup/gather_layout.cpp
   src/setup/gather_levels.cpp
@@ -92,11 +108,13 @@ if(Selvage_ENABLE_MPI)
     src/transport/eager_limit.cpp
     src/transport/leftovers.cpp
     src/transport/mailboxes.cpp
+    src/transport/message_courier.cpp
     src/transport/message_tag.cpp
     src/transport/message_transport.cpp
     src/transport/mpi_connection.cpp
     src/transport/mpi_support.cpp
     src/transport/node_memory.cpp
+    src/transport/open_parcels.cpp
     src/transport/reception.cpp
     src/transport/reductions_mpi.cpp
     src/transport/retired_communicators.cpp

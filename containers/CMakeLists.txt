@@ -6,6 +6,7 @@ selvage_add_layer(containers
   src/decompose.cpp
   src/entries.cpp
   src/field_shape.cpp
+  src/geometry.cpp
   src/lattice.cpp
   src/layout.cpp
   src/levels.cpp

@@ -13,6 +13,14 @@ foreach(step IN ITEMS fill walls overlap boxes)
   target_link_libraries(tutorial_${step} PRIVATE Selvage::selvage)
 endforeach()
 
+# It reads flags and prints JSON with the tools' libraries.
+if(Selvage_ENABLE_TOOLS)
+  selvage_require(CLI11 Selvage_ENABLE_TOOLS CONFIG)
+  selvage_require(nlohmann_json Selvage_ENABLE_TOOLS CONFIG)
+  add_executable(melt melt/melt.cpp)
+  target_link_libraries(melt PRIVATE Selvage::selvage CLI11::CLI11 nlohmann_json::nlohmann_json)
+endif()
+
 # scripts/example links a user's file and its folder here, so that no path has to pass through CMake.
 set(own "${CMAKE_CURRENT_BINARY_DIR}/own")
 add_executable(own_example EXCLUDE_FROM_ALL "${own}/main.cpp")

@@ -47,6 +47,7 @@ selvage_add_test_program(exchanges RANKS 1 2 3 4
                          FOLDERS comm/halo comm/exchange comm/redistribution comm/runtime)
 selvage_add_test_program(edges RANKS 1 2 3 4 FOLDERS comm/edges)
 selvage_add_test_program(levels RANKS 1 2 3 4 FOLDERS comm/levels)
+selvage_add_test_program(particles RANKS 1 2 3 4 FOLDERS comm/particles)
 selvage_add_test_program(comm RANKS 1 2 3 4 FOLDERS comm/transport comm/pattern comm/setup)
 selvage_add_test_program(indices RANKS 1 2 3 4 FOLDERS comm/index comm/lattice)
 selvage_add_test_program(core RANKS 1 FOLDERS core)

@@ -37,13 +37,18 @@ if(TARGET AMReX::amrex_3d)
     target_sources(selvage_amrex_peer PRIVATE amrex_levels.cpp)
     target_sources(selvage-bench PRIVATE
       halo_cases.cpp level_cases.cpp plan_cases.cpp shape_cases.cpp tag_cases.cpp tree_cases.cpp)
+    if(Selvage_CONDA_AMREX OR AMReX_PARTICLES)
+      target_compile_definitions(selvage_amrex_peer INTERFACE SELVAGE_BENCH_AMREX_PARTICLES)
+      target_sources(selvage_amrex_peer PRIVATE amrex_particles.cpp)
+    endif()
   endif()
 endif()
 
 if(NOT Selvage_ENABLE_MPI)
   return()
 endif()
-target_sources(selvage-bench PRIVATE hand_written.cpp lattice_cases.cpp overlap_cases.cpp single_cases.cpp)
+target_sources(selvage-bench PRIVATE ghost_cases.cpp hand_swaps.cpp hand_written.cpp lattice_cases.cpp
+               migration_cases.cpp overlap_cases.cpp single_cases.cpp)
 
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
@@ -51,7 +56,7 @@ if(PkgConfig_FOUND)
 endif()
 if(PETSC_FOUND)
   # Apart too, because PETSc's include folders may hold another Kokkos.
-  add_library(selvage_petsc_peer STATIC petsc_peer.cpp)
+  add_library(selvage_petsc_peer STATIC petsc_peer.cpp petsc_swarm.cpp)
   target_link_libraries(selvage_petsc_peer PRIVATE PkgConfig::PETSC MPI::MPI_CXX)
   target_compile_features(selvage_petsc_peer PRIVATE cxx_std_20)
   target_compile_definitions(selvage_petsc_peer INTERFACE SELVAGE_BENCH_PETSC)

@@ -29,7 +29,7 @@ std::map<std::string, Group> all_groups() {
                                       {"scale", {run_scale_cases, true, false}},
                                       {"walls", {run_wall_cases, true, true}}};
   for (char const* name :
-       {"halo", "lattice", "levels", "overlap", "plan", "single", "sparse", "tags"})
+       {"halo", "lattice", "levels", "overlap", "particles", "plan", "single", "sparse", "tags"})
     groups[name] = {};
 #ifdef SELVAGE_BENCH_HOST_AMREX
   groups["halo"] = {run_halo_cases, true, AmrexRuntime::has_mpi(), AmrexRuntime::has_threads()};
@@ -40,6 +40,7 @@ std::map<std::string, Group> all_groups() {
 #ifdef SELVAGE_ENABLE_MPI
   groups["lattice"] = {run_lattice_cases, false, true, false};
   groups["overlap"] = {run_overlap_cases, false, true};
+  groups["particles"] = {run_particle_cases, true, true};
   groups["single"] = {run_single_cases, false, true, false};
 #endif
 #ifdef SELVAGE_BENCH_SPARSE

@@ -1,25 +1,15 @@
 #include "petsc_peer.hpp"
 
+#include "petsc_objects.hpp"
+
 #include <petscdmda.h>
 #include <petscmat.h>
 #include <petscsf.h>
 
 #include <memory>
-#include <stdexcept>
-#include <type_traits>
 
 namespace selvage::bench {
 namespace {
-
-void check_petsc(PetscErrorCode code) {
-  if (code != PETSC_SUCCESS) throw std::runtime_error("PETSc failed");
-}
-
-template <class Object>
-auto owned_by(PetscErrorCode (*destroy)(Object*), Object object) {
-  return std::shared_ptr<std::remove_pointer_t<Object>>(object,
-                                                        [destroy](Object each) { destroy(&each); });
-}
 
 auto vector_over(MPI_Comm comm, std::span<double> values) {
   Vec vector = nullptr;

@@ -2,6 +2,8 @@
 
 // PETSc at work on arrays that stay the caller's. All of it is collective over all ranks.
 
+#include "particle_problems.hpp"
+
 #include <functional>
 #include <span>
 #include <vector>
@@ -39,5 +41,9 @@ std::function<void()> petsc_scatter(std::span<double> owned, std::span<double> g
 std::function<void()> petsc_product(std::vector<int> const& starts, std::vector<int> const& columns,
                                     std::vector<double> const& values, std::span<double> x,
                                     std::span<double> y);
+
+/// A basic DMSwarm, whose user wraps each position and names its rank. With a DM of cells it would
+/// also search that for every particle.
+Migrating petsc_migrating(Slabs const& slabs, std::vector<Particle> const& particles);
 
 }  // namespace selvage::bench

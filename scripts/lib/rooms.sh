@@ -5,7 +5,7 @@ declare -A may_include=(
   [words]="" [transport]=words [pattern]=words [engine]=words
   [program]="words pattern engine" [setup]="words transport pattern"
   [runtime]="words transport pattern engine program setup")
-for front in halo exchange index lattice levels redistribution; do
+for front in halo exchange index lattice levels particles redistribution; do
   may_include[$front]="${may_include[runtime]} runtime"
 done
 
@@ -13,11 +13,12 @@ done
 # and results, which every room speaks of.
 declare -A public_headers=(
   [words]="boundary coarse_store config exchange_cost field_roles index_list level_operators operation
-    options region_tag selection shear"
+    options particle_errors region_tag selection shear"
   [transport]="buffers communicator devices pending_reduction" [pattern]="globes pattern seams"
   [setup]="cartesian_layout gather_layout gather_levels" [engine]=level_cells
   [runtime]="packer pending_exchange" [halo]=halo [exchange]=exchange [index]=index_halo
-  [lattice]=lattice_halo [levels]="flux_register level_halo regrid" [redistribution]=redistribution)
+  [lattice]=lattice_halo [levels]="flux_register level_halo regrid" [redistribution]=redistribution
+  [particles]="migration particle_fields particle_halo pending_migration router")
 
 # room_of PATH: sets `room`, for a file or for what an #include names. It is empty if there is none.
 room_of() {

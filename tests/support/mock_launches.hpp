@@ -102,6 +102,33 @@ class Kokkos::Impl::ParallelFor<Functor, Kokkos::RangePolicy<Properties...>,
   Policy policy_;
 };
 
+/// As on a GPU, each index is visited once for its term, and later with the sum of those before it.
+template <class Functor, class... Properties>
+class Kokkos::Impl::ParallelScan<Functor, Kokkos::RangePolicy<Properties...>,
+                                 selvage::test::MockDevice> {
+ public:
+  using Policy = Kokkos::RangePolicy<Properties...>;
+
+  ParallelScan(Functor const& functor, Policy const& policy) : functor_(functor), policy_(policy) {}
+
+  void execute() const {
+    policy_.space().enqueue([*this] {
+      typename Functor::value_type sum{};
+      for (auto i = policy_.begin(); i < policy_.end(); ++i) functor_(i, sum, false);
+      for (auto i = policy_.end(); i-- > policy_.begin();) {
+        typename Functor::value_type term{};
+        functor_(i, term, false);
+        auto before = sum -= term;
+        functor_(i, before, true);
+      }
+    });
+  }
+
+ private:
+  Functor functor_;
+  Policy policy_;
+};
+
 template <class Combined, class... Properties>
 class Kokkos::Impl::ParallelReduce<Combined, Kokkos::RangePolicy<Properties...>,
                                    selvage::test::MockDevice> {

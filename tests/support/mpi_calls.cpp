@@ -103,6 +103,23 @@ int MPI_Test(MPI_Request* request, int* done, MPI_Status* status) {
   return code;
 }
 
+int MPI_Alltoall(void const* from, int sent, MPI_Datatype sent_type, void* to, int received,
+                 MPI_Datatype type, MPI_Comm comm) {
+  if (watched != nullptr) ++watched->collectives;
+  return PMPI_Alltoall(from, sent, sent_type, to, received, type, comm);
+}
+
+int MPI_Allreduce(void const* from, void* to, int count, MPI_Datatype type, MPI_Op op,
+                  MPI_Comm comm) {
+  if (watched != nullptr) ++watched->collectives;
+  return PMPI_Allreduce(from, to, count, type, op, comm);
+}
+
+int MPI_Barrier(MPI_Comm comm) {
+  if (watched != nullptr) ++watched->collectives;
+  return PMPI_Barrier(comm);
+}
+
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* duplicate) {
   if (watched != nullptr) ++watched->communicators;
   return PMPI_Comm_dup(comm, duplicate);

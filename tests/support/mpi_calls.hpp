@@ -19,6 +19,7 @@ struct MpiCalls {
   int highest_tag = -1;
   int communicators = 0;  ///< made
   int frees = 0;
+  int collectives = 0;    ///< all-to-alls, all-reduces and barriers
   int open_requests = 0;  ///< begun, less those seen to end
   std::int64_t bytes_sent = 0;
 };

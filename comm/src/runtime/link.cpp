@@ -39,7 +39,8 @@ Link::Link(Communicator const& comm, char const* call, FunctionRef<std::string()
                                         .any_direct = comm.max(buffers_.direct),
                                         .patience = patience,
                                         .longest_part = longest_part_for(points)});
-  if (patience > 0 && comm.rank() == 0) unwarned_.set();
+  is_checking_ = patience > 0;
+  if (is_checking_ && comm.rank() == 0) unwarned_.set();
 }
 
 MessageFormat Link::format_on(ExecRef exec) const {

@@ -38,6 +38,12 @@ class Link {
   char const* call() const { return call_; }
   BufferChoice const& buffers() const { return buffers_; }
   std::shared_ptr<Connection> const& connection() const { return connection_; }
+  bool is_checking() const { return is_checking_; }
+
+  BufferKind buffer_kind(bool on_host) const {
+    if (on_host) return BufferKind::host;
+    return buffers_.direct ? BufferKind::direct : BufferKind::staged;
+  }
 
   MessageFormat format_on(ExecRef exec) const;
   MessageFormat format_for_packer() const { return {0, as_floats_}; }
@@ -61,6 +67,7 @@ class Link {
   Communicator comm_;
   char const* call_;
   bool as_floats_;
+  bool is_checking_ = false;
   BufferChoice buffers_;
   std::shared_ptr<Connection> connection_;
   std::uint32_t turns_ = 0;

@@ -54,18 +54,13 @@ class Channels final : public Flights {
   std::vector<int> idle_;
 };
 
-BufferKind buffers_for(EngineFactory const& factory, BufferChoice const& choice) {
-  if (factory.on_host) return BufferKind::host;
-  return choice.direct ? BufferKind::direct : BufferKind::staged;
-}
-
 }  // namespace
 
 Plan::Plan(Link const& link, ExecRef exec, CopyProgram program)
     : cost_{static_cast<int>(program.sends.list.size()), program.sends.field_bytes} {
   auto const channels =
       std::make_shared<Channels>(Channel::Terms{link.connection(), std::move(program),
-                                                buffers_for(*exec.factory, link.buffers())},
+                                                link.buffer_kind(exec.factory->on_host)},
                                  exec);
   cost_.memory = static_cast<std::int64_t>(channels->bytes_of_one());
   channels_ = UntilFinalize<Flights>(channels);

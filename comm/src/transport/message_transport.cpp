@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <chrono>
 #include <optional>
-#include <thread>
 #include <vector>
 
 namespace selvage::detail {
@@ -193,10 +192,7 @@ class MessageTransport final : public Transport {
   // Most MPIs move a message only while its sender is calling them. So a peer gets the time that a
   // slow network would take, unless it is already known to be late.
   bool may_run_ahead(double seconds_waited) const {
-    constexpr double latency = 0.01;
-    constexpr double bytes_a_second = 1e8;
-    bool const is_overdue =
-        seconds_waited > latency + static_cast<double>(end_of(route_.sends)) / bytes_a_second;
+    bool const is_overdue = seconds_waited > time_for_slow_network(end_of(route_.sends));
     auto const may_be_left = [&](Departure const& departure) {
       auto const refuses_it = [&](Reception const& reply) {
         return reply.is_refusal() && reply.peer() == departure.peer();
@@ -235,13 +231,7 @@ class MessageTransport final : public Transport {
     if (double const patience = connection_.options.patience;
         patience > 0 && seconds_waited > patience)
       give_up();
-    if (!connection_.mailboxes) return;
-    // The peer may need this rank's core, or be waiting in MPI for a send of this rank's to move.
-    // A probe that finds a message need not drive MPI, and none comes from this rank.
-    require_mpi("selvage::PendingExchange");
-    int found = 0;
-    MPI_Iprobe(connection_.comm.rank(), 0, connection_.native, &found, MPI_STATUS_IGNORE);
-    std::this_thread::yield();
+    connection_.stand_aside();
   }
 
   void give_up() {

@@ -2,12 +2,14 @@
 
 #include "transport/communicator_state.hpp"
 #include "transport/eager_limit.hpp"
+#include "transport/message_courier.hpp"
 #include "transport/message_transport.hpp"
 #include "transport/mpi_check.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <thread>
 #include <utility>
 
 namespace selvage::detail {
@@ -66,6 +68,16 @@ void MpiConnection::discard_unwanted() const noexcept {
   if (comm.size() > 1 && mpi_is_running()) discard_strays(native, tag.value());
 }
 
+void MpiConnection::stand_aside() const {
+  if (!mailboxes) return;
+  // The peer may need this rank's core, or be waiting in MPI for a send of this rank's to move.
+  // A probe that finds a message need not drive MPI, and none comes from this rank.
+  require_mpi("selvage::PendingExchange");
+  int found = 0;
+  MPI_Iprobe(comm.rank(), 0, native, &found, MPI_STATUS_IGNORE);
+  std::this_thread::yield();
+}
+
 void MpiConnection::send_refusals() {
   if (!mpi_is_running()) return;
   auto const held = lock();
@@ -75,7 +87,7 @@ void MpiConnection::send_refusals() {
   std::memcpy(text->data(), &header, sizeof header);
   Leftover leftover{.memory = {text}};
   for (auto const& [peer, tally] : tallies_) {
-    if (int const member = mailboxes ? mailboxes->memory().member_of(peer) : -1; member >= 0) {
+    if (int const member = member_of(peer); member >= 0) {
       mailboxes->send(object, mailboxes->claim(member, header_bytes()), text->data());
       mailboxes->end_send(member);
     } else {
@@ -105,8 +117,12 @@ std::unique_ptr<Transport> MpiConnection::make_transport(Route const& route) {
   return make_message_transport(*this, route);
 }
 
+std::unique_ptr<Courier> MpiConnection::make_courier(Round const& round) {
+  return std::make_unique<MessageCourier>(*this, round);
+}
+
 Passage MpiConnection::passage_of(Parcel const& parcel, BufferKind kind) const {
-  Passage passage{mailboxes ? mailboxes->memory().member_of(parcel.peer) : -1};
+  Passage passage{member_of(parcel.peer)};
   auto const cut = [&](std::int64_t offset, std::int64_t bytes, int piece = -1) {
     for (std::int64_t done = 0; done < bytes; done += options.longest_part)
       passage.cuts.push_back(

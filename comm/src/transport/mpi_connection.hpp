@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <vector>
 
 namespace selvage::detail {
 
@@ -46,6 +47,15 @@ struct Passage {
   std::vector<ParcelCut> cuts{};  ///< the rest
 };
 
+/// The seconds that a peer gets to take in so many bytes, before their sender runs ahead.
+inline double time_for_slow_network(std::int64_t bytes) {
+  constexpr double latency = 0.01;
+  constexpr double bytes_a_second = 1e8;
+  return latency + static_cast<double>(bytes) / bytes_a_second;
+}
+
+class MessageCourier;
+
 /// Connects ranks by MPI's messages and, on one node, by mail.
 class MpiConnection final : public Connection {
  public:
@@ -67,12 +77,17 @@ class MpiConnection final : public Connection {
   bool is_broken() const override { return is_broken_; }
   void send_refusals() override;
   std::unique_ptr<Transport> make_transport(Route const& route) override;
+  std::unique_ptr<Courier> make_courier(Round const& round) override;
 
+  /// The peer in the mailboxes, or -1.
+  int member_of(int peer) const { return mailboxes ? mailboxes->memory().member_of(peer) : -1; }
   Passage passage_of(Parcel const& parcel, BufferKind kind) const;
   Tally& tally_of(int peer) { return tallies_[peer]; }
   void set_broken() { is_broken_ = true; }
   /// Takes in what has come and has no receive, since its sender may be waiting.
   void discard_unwanted() const noexcept;
+  /// For a rank that is waiting.
+  void stand_aside() const;
 
   /// To be held while the mailboxes are used.
   std::unique_lock<std::mutex> lock() const {
@@ -87,6 +102,8 @@ class MpiConnection final : public Connection {
   std::uint64_t const object;
   MessageTag const tag;
   std::int64_t const eager_limit;  ///< 0 if no parcel is cut for it
+  /// The couriers that have started and have yet to post their receives, oldest first.
+  std::vector<MessageCourier*> unposted;
 
  private:
   std::map<int, Tally> tallies_;

@@ -1,7 +1,7 @@
 // The communicator and the transport of a build without MPI.
 
+#include "transport/courier.hpp"
 #include "transport/swap_bytes.hpp"
-#include "transport/transport.hpp"
 
 #include <selvage/comm/communicator.hpp>
 #include <selvage/comm/detail/transport/all_or_none.hpp>
@@ -60,6 +60,7 @@ class NoConnection final : public Connection {
   bool is_broken() const override { return false; }
   void send_refusals() override {}
   std::unique_ptr<Transport> make_transport(Route const& /*route*/) override { refuse_peers(); }
+  std::unique_ptr<Courier> make_courier(Round const& /*round*/) override { refuse_peers(); }
 };
 
 }  // namespace

@@ -93,6 +93,9 @@ class Transport {
   virtual void release() noexcept = 0;
 };
 
+class Courier;
+struct Round;
+
 struct ConnectionOptions {
   bool shared_memory = true;
   /// Whether headers have to travel by themselves, since some rank has direct buffers.
@@ -125,6 +128,9 @@ class Connection {
 
   /// For a route with at least one parcel. The connection outlives it.
   virtual std::unique_ptr<Transport> make_transport(Route const& route) = 0;
+  /// Likewise for a round with at least one peer. A connection has only transports or only
+  /// couriers.
+  virtual std::unique_ptr<Courier> make_courier(Round const& round) = 0;
 };
 
 }  // namespace selvage::detail

@@ -11,6 +11,7 @@
 #include <selvage/containers/dual_array.hpp>
 #include <selvage/containers/field.hpp>
 #include <selvage/containers/field_ref.hpp>
+#include <selvage/containers/geometry.hpp>
 #include <selvage/containers/lattice.hpp>
 #include <selvage/containers/lattice_tables.hpp>
 #include <selvage/containers/layout.hpp>

@@ -1,0 +1,91 @@
+#pragma once
+
+// Which ghosts one particle makes, on a host and on a device alike.
+
+#include <selvage/comm/detail/engine/item_columns.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+
+namespace selvage::detail {
+
+template <class Real>
+class GhostRules {
+ public:
+  /// Along an axis that does not exist it is 0, which all Bounds hold.
+  struct Position {
+    double x[3]{};
+
+    KOKKOS_FUNCTION bool is_in(Bounds const& bounds) const {
+      bool is_inside = true;
+      for (int d = 0; d < 3; ++d) {
+        is_inside &= bounds.lo[d] <= x[d];
+        is_inside &= x[d] < bounds.hi[d];
+      }
+      return is_inside;
+    }
+  };
+
+  GhostRules(Frame const& frame, GhostTables const& tables, Coordinates const& positions)
+      : dim_(frame.dim), tables_(tables) {
+    for (int d = 0; d < dim_; ++d) {
+      maps_[d] = converted<Real>(frame.axes[d]);
+      x_[d] = positions.axes[d].in_array;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Position position_of(int item) const {
+    Position position;
+    for (int d = 0; d < 3; ++d)
+      if (d < dim_) position.x[d] = x_[d].template at<Real>(item);
+    return position;
+  }
+
+  /// That of a box of this rank's that holds the position, or null.
+  KOKKOS_FUNCTION GhostSearch const* search_for(Position const& position) const {
+    Point<3> cell{};
+    for (int d = 0; d < 3; ++d)
+      if (d < dim_) cell[d] = maps_[d].cell(static_cast<Real>(position.x[d]));
+    int const fate = tables_.own.fate_of(cell);
+    return fate == Fate::lost ? nullptr : tables_.searches + Fate::in_slot(fate);
+  }
+
+  /// Calls `visit(target)` once for each of its ghosts, by rising target.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_ghost(GhostSearch const& search,
+                                                  Position const& position,
+                                                  Visit const& visit) const {
+    std::uint64_t const* masks[3];
+    for (int d = 0; d < 3; ++d) {
+      int interval = 0;
+      for (int c = 0; c < search.cuts[d]; ++c)
+        interval += tables_.cuts[search.first_cut[d] + c] <= position.x[d] ? 1 : 0;
+      masks[d] = tables_.masks + search.first_mask[d] + interval * search.words;
+    }
+    int last = -1;
+    for (int w = 0; w < search.words; ++w) {
+      for (auto bits = masks[0][w] & masks[1][w] & masks[2][w]; bits != 0; bits &= bits - 1) {
+        int const region = 64 * w + Kokkos::Experimental::countr_zero_builtin(bits);
+        int const target = tables_.target_of_region[search.first_region + region];
+        if (target != last) visit(target);
+        last = target;
+      }
+    }
+  }
+
+ private:
+  int dim_;
+  AxisCells<Real> maps_[3];
+  Strided x_[3];
+  GhostTables tables_;
+};
+
+/// Adds a wrap to a coordinate.
+KOKKOS_INLINE_FUNCTION void shift_coordinate(std::byte* x, NumberKind kind, double shift) {
+  if (kind == NumberKind::float64) *reinterpret_cast<double*>(x) += shift;
+  if (kind == NumberKind::float32) *reinterpret_cast<float*>(x) += static_cast<float>(shift);
+  if (kind == NumberKind::int32) *reinterpret_cast<int*>(x) += static_cast<int>(shift);
+}
+
+}  // namespace selvage::detail

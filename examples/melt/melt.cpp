@@ -1,0 +1,198 @@
+// LAMMPS's Lennard-Jones benchmark: a crystal melts. Atoms migrate and their ghosts are found every
+// 20 steps. In each step the ghosts get their atoms' positions, and give back their forces.
+
+#include "forces.hpp"
+#include "lattice.hpp"
+
+#include <selvage/comm.hpp>
+
+#include <CLI/CLI.hpp>
+#include <Kokkos_Core.hpp>
+#include <mpi.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <cstdio>
+#include <limits>
+
+namespace melt {
+
+constexpr double density = 0.8442;
+constexpr double first_temperature = 1.44;
+constexpr double dt = 0.005;
+constexpr int steps_a_list = 20;
+
+struct Options {
+  int cells = 20;
+  int seed = 87287;
+  int steps = 100;
+  bool json = false;
+};
+
+/// Energies are for each atom.
+struct Thermo {
+  double temperature;
+  double pair_energy;
+  double total_energy;
+  double pressure;
+};
+
+/// This rank's atoms, followed by their ghosts.
+struct Atoms {
+  int n = 0;
+  Vectors x{"x", 0};
+  Vectors v{"v", 0};
+  Vectors f{"f", 0};
+  Ids ids{"ids", 0};
+
+  void reserve(int count) {
+    if (count <= x.extent_int(0)) return;
+    for (Vectors* const each : {&x, &v, &f}) Kokkos::resize(*each, count + count / 8);
+    Kokkos::resize(ids, x.extent(0));
+  }
+};
+
+/// Takes the drift out of the velocities, and scales them to the first temperature.
+Atoms start_from(selvage::Communicator const& comm, std::vector<Atom> const& made, double total) {
+  std::array<double, 3> drift{};
+  for (Atom const& atom : made)
+    for (int d = 0; d < 3; ++d) drift[d] += atom.v[d] / total;
+  drift = comm.sum(drift);
+  double twice_kinetic = 0;
+  for (Atom const& atom : made)
+    for (int d = 0; d < 3; ++d) twice_kinetic += (atom.v[d] - drift[d]) * (atom.v[d] - drift[d]);
+  double const scale = std::sqrt(first_temperature * (3 * total - 3) / comm.sum(twice_kinetic));
+
+  Atoms atoms{static_cast<int>(made.size())};
+  atoms.reserve(atoms.n);
+  auto const x = Kokkos::create_mirror_view(atoms.x);
+  auto const v = Kokkos::create_mirror_view(atoms.v);
+  auto const ids = Kokkos::create_mirror_view(atoms.ids);
+  for (int i = 0; i < atoms.n; ++i) {
+    ids(i) = made[i].id;
+    for (int d = 0; d < 3; ++d) {
+      x(i, d) = made[i].x[d];
+      v(i, d) = (made[i].v[d] - drift[d]) * scale;
+    }
+  }
+  Kokkos::deep_copy(atoms.x, x);
+  Kokkos::deep_copy(atoms.v, v);
+  Kokkos::deep_copy(atoms.ids, ids);
+  return atoms;
+}
+
+void add(Exec const& exec, int n, Vectors const& to, double factor, Vectors const& from) {
+  Kokkos::parallel_for(
+      "add", first(exec, n), KOKKOS_LAMBDA(int i) {
+        for (int d = 0; d < 3; ++d) to(i, d) += factor * from(i, d);
+      });
+}
+
+Thermo measure(Exec const& exec, selvage::Communicator const& comm, Atoms const& atoms,
+               PairSums const& pairs, double total) {
+  Vectors const v = atoms.v;
+  double own = 0;
+  Kokkos::parallel_reduce(
+      "kinetic energy", first(exec, atoms.n),
+      KOKKOS_LAMBDA(int i, double& sum) {
+        for (int d = 0; d < 3; ++d) sum += v(i, d) * v(i, d);
+      },
+      own);
+  auto const [twice_kinetic, energy, virial] =
+      comm.sum(std::array{own, pairs.energy, pairs.virial});
+  return {twice_kinetic / (3 * total - 3), energy / total, (energy + twice_kinetic / 2) / total,
+          (twice_kinetic + virial) * density / (3 * total)};
+}
+
+void print(Options const& options, int step, Thermo const& now) {
+  if (!options.json) {
+    if (step == 0) std::puts("    Step  Temperature  Pair energy        Total     Pressure");
+    std::printf("%8d %12.8g %12.8g %12.8g %12.8g\n", step, now.temperature, now.pair_energy,
+                now.total_energy, now.pressure);
+  } else if (step == options.steps) {
+    nlohmann::ordered_json const figures{{"temperature", now.temperature},
+                                         {"pair_energy", now.pair_energy},
+                                         {"total_energy", now.total_energy},
+                                         {"pressure", now.pressure}};
+    std::puts(figures.dump().c_str());
+  }
+}
+
+void simulate(selvage::Communicator const& comm, Options const& options) {
+  Exec const exec;
+  int const cells = options.cells;
+  double const total = 4 * std::pow(cells, 3);
+  double const spacing = std::pow(4 / density, 1.0 / 3);
+
+  auto const layout = selvage::split(selvage::Box<3>{{0, 0, 0}, {cells, cells, cells}}, comm.size(),
+                                     selvage::periodic);
+  selvage::Geometry const geometry(layout, 0.0, cells * spacing);
+  selvage::Migration const migration(comm, geometry, {.reach = 1});
+  selvage::ParticleHalo const halo(comm, geometry, {.cutoff = list_cutoff});
+
+  auto const box = comm.rank() < layout.size() ? layout.box(comm.rank()) : selvage::Box<3>{};
+  Atoms atoms = start_from(comm, atoms_in(box, cells, spacing, options.seed), total);
+  auto& [n, x, v, f, ids] = atoms;
+  Bins bins(box, spacing);
+  Neighbours neighbours;
+  selvage::ParticleGhosts ghosts;
+
+  // Velocity Verlet. Step 0 only finds the first forces.
+  for (int step = 0;; ++step) {
+    if (step % steps_a_list == 0) {
+      auto moving = migration.start(exec, {.count = n}, selvage::positions(x), v, ids);
+      atoms.reserve(moving.size());
+      n = moving.finish(selvage::positions(x), v, ids);
+
+      ghosts = halo.find(exec, n, selvage::positions(x));
+      atoms.reserve(n + ghosts.size());
+      ghosts.fill(exec, selvage::positions(x), ids);
+      neighbours.build(exec, bins, x, ids, n, n + ghosts.size());
+    } else {
+      ghosts.fill(exec, selvage::positions(x));  // adds the periodic shifts
+    }
+    PairSums const pairs = forces(exec, neighbours, x, f, n + ghosts.size());
+    ghosts.sum(exec, f);
+
+    if (step > 0) add(exec, n, v, dt / 2, f);
+    if (step % 100 == 0 || step == options.steps) {
+      Thermo const now = measure(exec, comm, atoms, pairs, total);
+      if (comm.rank() == 0) print(options, step, now);
+    }
+    if (step == options.steps) return;
+    add(exec, n, v, dt / 2, f);
+    add(exec, n, x, dt, v);
+  }
+}
+
+int run(selvage::Communicator const& comm, int argc, char** argv) {
+  constexpr int most = std::numeric_limits<int>::max();
+  Options options;
+  CLI::App app("LAMMPS's Lennard-Jones benchmark.", "melt");
+  app.option_defaults()->always_capture_default();
+  app.add_option("--cells", options.cells, "Cells of 4 atoms along each axis")
+      ->check(CLI::Range(1, 700));
+  app.add_option("--seed", options.seed, "Of the velocities")->check(CLI::Range(1, most));
+  app.add_option("--steps", options.steps, "How many to take")->check(CLI::Range(0, most));
+  app.add_flag("--json", options.json, "Print the last step's figures as one object");
+  try {
+    app.parse(argc, argv);
+  } catch (CLI::ParseError const& error) {
+    if (comm.rank() == 0) app.exit(error);
+    return error.get_exit_code() == 0 ? 0 : 2;
+  }
+  simulate(comm, options);
+  return 0;
+}
+
+}  // namespace melt
+
+// NOLINTNEXTLINE(bugprone-exception-escape): ending one rank ends the job, as an error should
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  Kokkos::initialize(selvage::choose_device(selvage::Communicator::world()));
+  int const status = melt::run(selvage::Communicator::world(), argc, argv);
+  Kokkos::finalize();
+  MPI_Finalize();
+  return status;
+}
