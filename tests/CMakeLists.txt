@@ -60,11 +60,14 @@ selvage_add_parallel_test(heavy.many_cells RANKS 1 COMMAND test_core --gtest_fil
 selvage_add_parallel_test(heavy.many_boxes RANKS 2 3 COMMAND test_comm --gtest_filter=Heavy.* PROPERTIES LABELS large)
 selvage_add_parallel_test(random_options RANKS 8 COMMAND test_exchanges --gtest_filter=RandomOptions*)
 selvage_add_parallel_test(owners RANKS 7 COMMAND test_indices --gtest_filter=Owners.*)
-foreach(case IN ITEMS many_halos:ManyHalos* long_message:AMessageMayBeOver2GiB)
+selvage_add_parallel_test(heavy.particle_soak RANKS 3 COMMAND test_particles --gtest_filter=Heavy.*Soak*
+                          PROPERTIES LABELS large ENVIRONMENT_MODIFICATION SELVAGE_SHARED_RANKS=set:2)
+foreach(case IN ITEMS many_halos:exchanges:ManyHalos* long_message:exchanges:AMessageMayBeOver2GiB
+                      long_parcel:particles:*Over2GiB*)
   string(REPLACE ":" ";" case "${case}")
-  list(POP_FRONT case name filter)
+  list(POP_FRONT case name program filter)
   # Huge pages save most of the time that it takes to touch gigabytes.
-  selvage_add_parallel_test(heavy.${name} RANKS 2 COMMAND test_exchanges --gtest_filter=Heavy.${filter}
+  selvage_add_parallel_test(heavy.${name} RANKS 2 COMMAND test_${program} --gtest_filter=Heavy.${filter}
     PROPERTIES LABELS large ${may_be_skipped} ENVIRONMENT_MODIFICATION GLIBC_TUNABLES=set:glibc.malloc.hugetlb=1)
 endforeach()
 
@@ -86,7 +89,7 @@ if(Selvage_ENABLE_MPI)
                               PROPERTIES ENVIRONMENT_MODIFICATION SELVAGE_SHARED_RANKS=set:2)
   endforeach()
   set_property(TEST edges.np2 levels.np2 APPEND PROPERTY ENVIRONMENT_MODIFICATION SELVAGE_SHARED_MIB=set:0)
-  set_property(TEST edges.np4 levels.np4 APPEND PROPERTY ENVIRONMENT_MODIFICATION SELVAGE_SHARED_RANKS=set:2)
+  set_property(TEST edges.np4 levels.np4 particles.np4 APPEND PROPERTY ENVIRONMENT_MODIFICATION SELVAGE_SHARED_RANKS=set:2)
 endif()
 
 if(Selvage_ENABLE_KOKKOS_KERNELS)
@@ -166,6 +169,16 @@ if(Selvage_ENABLE_EXAMPLES AND Selvage_ENABLE_MPI)
     selvage_add_test(example.tutorial.${step} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/printed_test.sh"
       "${PROJECT_SOURCE_DIR}/examples/tutorial/${step}.txt" ${on_two_ranks} $<TARGET_FILE:tutorial_${step}>)
   endforeach()
+  if(Selvage_ENABLE_TOOLS)
+    foreach(ranks RANGE 1 4)
+      selvage_launcher(on_ranks ${ranks})
+      selvage_add_test(example.melt.np${ranks} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/printed_test.sh"
+        "${PROJECT_SOURCE_DIR}/examples/melt/melt.txt" ${on_ranks} $<TARGET_FILE:melt> PROPERTIES PROCESSORS ${ranks})
+    endforeach()
+    # LAMMPS gives these figures too. The cutoff is longer than the domain.
+    selvage_add_parallel_test(example.melt.small RANKS 2 COMMAND melt --cells 1 --seed 5 --json PROPERTIES
+      PASS_REGULAR_EXPRESSION "\"temperature\":0.8936505.*\"pair_energy\":-6.170982.*\"total_energy\":-5.165625.*\"pressure\":-2.313401")
+  endif()
   selvage_add_parallel_test(example.porting RANKS 1 3 8 COMMAND porting)
   selvage_add_parallel_test(example.pic RANKS 1 3 COMMAND pic)
   selvage_add_parallel_test(example.particles RANKS 1 3 COMMAND particles)
@@ -192,8 +205,21 @@ endfunction()
 selvage_label_tests(algebra "^algebra")
 selvage_label_tests(one_rank "\\.np1$|full_output")
 # What a plain scripts/test leaves to the lanes.
-selvage_label_tests(slow "^(heavy|(exchanges|indices).np4|(edges|levels).np[24])|messages.np|mixed.np")
-selvage_label_tests(slow "^(reference_data.(np[124]|levels)|example.(advection|tree))")
+selvage_label_tests(slow "^(heavy|(exchanges|indices).np4|(edges|levels).np[24]|particles.np[34])|messages.np|mixed.np")
+selvage_label_tests(slow "^(reference_data.(np[124]|levels)|example.(advection|melt|tree))")
+
+# What the other tests run, which leaves out the examples that take longest to compile.
+add_custom_target(quick_programs)
+foreach(folder IN ITEMS tests tools examples)
+  if(folder STREQUAL "examples" AND NOT Selvage_ENABLE_EXAMPLES)
+    continue()
+  endif()
+  get_directory_property(targets DIRECTORY "${PROJECT_SOURCE_DIR}/${folder}" BUILDSYSTEM_TARGETS)
+  list(FILTER targets EXCLUDE REGEX "^(advection|melt|tree|own_example|does_not_compile|outside_programs|quick_programs)$")
+  if(targets)
+    add_dependencies(quick_programs ${targets})
+  endif()
+endforeach()
 
 selvage_add_test(docs.snippets COMMAND "${CMAKE_COMMAND}" "-Droot=${PROJECT_SOURCE_DIR}"
                  -P "${CMAKE_CURRENT_SOURCE_DIR}/snippets_test.cmake")

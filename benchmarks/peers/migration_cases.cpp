@@ -122,17 +122,20 @@ void run_migration_case(Bench& bench, int count, int edge, int percent) {
     return peer;
   };
 
+  [[maybe_unused]] auto const fastest = [&](std::vector<Peer> const& ways) {
+    std::vector<tool::TimedTask> timed;
+    timed.reserve(ways.size());
+    for (Peer const& way : ways) timed.push_back({way.task, way.before});
+    return ways[bench.fastest_of(timed)];
+  };
+
 #ifdef SELVAGE_BENCH_AMREX_PARTICLES
   if (swarm.comm.size() == 1 || AmrexRuntime::has_mpi()) {
     std::vector<Peer> ways;
-    std::vector<tool::TimedTask> timed;
-    for (int const tiles : boxes == 1 ? thread_counts() : std::vector{1}) {
-      for (AmrexStorage const storage : {AmrexStorage::structs, AmrexStorage::arrays}) {
+    for (int const tiles : boxes == 1 ? thread_counts() : std::vector{1})
+      for (AmrexStorage const storage : {AmrexStorage::arrays, AmrexStorage::structs})
         ways.push_back(checked("AMReX", amrex_migrating(swarm.layout, swarm.own, storage, tiles)));
-        timed.push_back({ways.back().task, ways.back().before});
-      }
-    }
-    work.peers.push_back(ways[bench.fastest_of(timed)]);
+    work.peers.push_back(fastest(ways));
     work.peers.back().use_threads = AmrexRuntime::use_threads;
   }
 #endif
@@ -142,7 +145,8 @@ void run_migration_case(Bench& bench, int count, int edge, int percent) {
         checked("hand-written", migrating_by_swaps(swarm.slabs, swarm.own, swarm.room())));
     work.peers.back().use_threads = use_threads_in_swaps;
 #ifdef SELVAGE_BENCH_PETSC
-    work.peers.push_back(checked("PETSc", petsc_migrating(swarm.slabs, swarm.own)));
+    work.peers.push_back(fastest({checked("PETSc", petsc_migrating(swarm.slabs, swarm.own, 32)),
+                                  checked("PETSc", petsc_migrating(swarm.slabs, swarm.own, 4))}));
 #endif
   }
   if (work.peers.empty()) return Bench::skip(work.name, "it needs an AMReX with particles and MPI");

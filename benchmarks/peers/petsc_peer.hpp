@@ -43,7 +43,8 @@ std::function<void()> petsc_product(std::vector<int> const& starts, std::vector<
                                     std::span<double> y);
 
 /// A basic DMSwarm, whose user wraps each position and names its rank. With a DM of cells it would
-/// also search that for every particle.
-Migrating petsc_migrating(Slabs const& slabs, std::vector<Particle> const& particles);
+/// also search that for every particle. It clears all its `spare` entries at each arrival, and
+/// reallocates when they run out.
+Migrating petsc_migrating(Slabs const& slabs, std::vector<Particle> const& particles, int spare);
 
 }  // namespace selvage::bench

@@ -54,7 +54,7 @@ void name_ranks(DM swarm, Slabs const& slabs) {
 
 }  // namespace
 
-Migrating petsc_migrating(Slabs const& slabs, std::vector<Particle> const& particles) {
+Migrating petsc_migrating(Slabs const& slabs, std::vector<Particle> const& particles, int spare) {
   DM made = nullptr;
   check_petsc(DMCreate(PETSC_COMM_WORLD, &made));
   auto const swarm = owned_by(DMDestroy, made);
@@ -65,7 +65,7 @@ Migrating petsc_migrating(Slabs const& slabs, std::vector<Particle> const& parti
     check_petsc(DMSwarmRegisterPetscDatatypeField(made, name, 3, PETSC_REAL));
   check_petsc(DMSwarmFinalizeFieldRegister(made));
   auto const count = static_cast<PetscInt>(particles.size());
-  check_petsc(DMSwarmSetLocalSizes(made, count, count / 4));
+  check_petsc(DMSwarmSetLocalSizes(made, count, spare));
   auto given = particles.begin();
   for_each_in(made, [&](Triple& x, Triple& v, PetscInt64& id) {
     x = given->x;

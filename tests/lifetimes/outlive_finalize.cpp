@@ -58,6 +58,22 @@ struct Objects {
   void* never_freed;
 };
 
+struct ParticleObjects {
+  using Exec = Kokkos::DefaultExecutionSpace;
+
+  ParticleObjects(Geometry<1, int> const& where, Communicator const& comm)
+      : geometry(where), migration(comm, geometry, {.reach = 1}) {
+    Kokkos::View<int*> const cells("cells", 0);
+    ghosts = ParticleHalo(comm, geometry, {.cutoff = 1}).find(Exec(), 0, positions(cells));
+    moving = migration.start(Exec(), {.count = 0}, positions(cells));
+  }
+
+  Geometry<1, int> geometry;
+  Migration<1, int> migration;
+  ParticleGhosts ghosts;
+  PendingMigration<Exec> moving;
+};
+
 /// Rank 0 sends what rank 1, which has gone on to end, never takes.
 void leave_a_message_behind(Communicator const& comm) {
   Box<1> const line{{0}, {100'000}};
@@ -80,6 +96,7 @@ void count_allocations_by(char const* label, int change) {
 int main() {
   std::optional<Objects<Kokkos::DefaultExecutionSpace>> real;
   std::optional<Objects<test::MockDevice>> mock;
+  std::optional<ParticleObjects> particles;
   std::int64_t held = 0;
   {
     Runtime const runtime;
@@ -93,6 +110,7 @@ int main() {
     auto const layout = split(Box<1>{{0}, {8}}, comm.size(), periodic);
     real.emplace(Kokkos::DefaultExecutionSpace(), layout, comm);
     mock.emplace(test::MockDevice(), layout, comm);
+    particles.emplace(Geometry(layout), comm);
     live_and_static.resize(Kokkos::DefaultExecutionSpace(), 10);
     leave_a_message_behind(comm);
     held = live_allocations;

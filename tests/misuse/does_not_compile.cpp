@@ -57,3 +57,15 @@ void edges(Exec const& exec, selvage::Halo<3> const& halo, selvage::Exchange<3> 
       exec,
       selvage::shear(1, KOKKOS_LAMBDA(selvage::CellsAround, double) { return u(0, 0, 0); }), u);
 }
+
+void particles(Exec const& exec, selvage::Migration<1> const& migration,
+               Kokkos::View<double*> const& x, Kokkos::View<float*> const& y) {
+  // says: exactly one of the fields must be marked with selvage::positions
+  migration.migrate(exec, {.count = 1}, x);
+  // says: positions have the Geometry's type, or are ints that count cells
+  migration.migrate(exec, {.count = 1}, selvage::positions(y));
+  // says: the components are all double, all float or all int
+  selvage::positions(x, y);
+  // says: slots and ranks are ints, and marks are bools or bytes
+  selvage::ParticleSet const set{.slots = y};
+}

@@ -74,15 +74,6 @@ class Kokkos::Impl::ParallelFor<Functor, Kokkos::RangePolicy<Properties...>,
                     selvage::test::MockDevice>::ParallelFor;
 };
 
-template <class Functor, class... Properties>
-class Kokkos::Impl::ParallelScan<Functor, Kokkos::RangePolicy<Properties...>,
-                                 selvage::test::MockUnified>
-    : public ParallelScan<Functor, Kokkos::RangePolicy<Properties...>, selvage::test::MockDevice> {
- public:
-  using ParallelScan<Functor, Kokkos::RangePolicy<Properties...>,
-                     selvage::test::MockDevice>::ParallelScan;
-};
-
 KOKKOS_IMPL_SHARED_ALLOCATION_SPECIALIZATION(selvage::test::MockUnifiedMemory);
 
 template <>

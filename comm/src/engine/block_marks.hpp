@@ -4,15 +4,19 @@
 // a mask with a bit for each item.
 
 #include <selvage/comm/detail/engine/item_columns.hpp>
+#include <selvage/core/detail/cache_line.hpp>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 
 namespace selvage::detail {
 
 inline constexpr int marked_at_once = 32;
+inline constexpr int listed_at_once = 2 * marked_at_once;
 
 /// The bits of the items for which `holds(k)` is true. A lane is as wide as a T.
 template <class T, class Predicate>
@@ -38,21 +42,55 @@ std::uint32_t mask_of_other_values(Strided const& values, int first, T usual) {
   return mask_where<T>([&](int k) { return block[k] != usual; });
 }
 
-template <class Visit>
-void for_each_bit(std::uint32_t mask, Visit const& visit) {
-  for (; mask != 0; mask &= mask - 1) visit(std::countr_zero(mask));
+/// Calls `visit(batch)` with the items of a range that are marked, in order. `marks_of(first)` is
+/// the mask of a block, and `is_marked(item)` serves for the few after the last.
+template <class MarksOf, class IsMarked, class Visit>
+void for_each_marked(int begin, int end, MarksOf const& marks_of, IsMarked const& is_marked,
+                     Visit const& visit) {
+  // Where a loop over a mask's bits ends cannot be predicted, unless it takes several at a step.
+  constexpr int step = 4;
+  // A batch's positions are to be still in the cache.
+  constexpr int longest_span = 8192;
+  int listed[listed_at_once + marked_at_once + step];
+  int count = 0;
+  for (int last_visit = begin; begin < end;) {
+    std::uint32_t mask = 0;
+    int const size = std::min(marked_at_once, end - begin);
+    if (size == marked_at_once) mask = marks_of(begin);
+    for (int k = 0; k < size % marked_at_once; ++k)
+      mask |= std::uint32_t{is_marked(begin + k)} << k;
+    int* next = listed + count;
+    count += std::popcount(mask);
+    do {
+      for (int k = 0; k < step; ++k, mask &= mask - 1)
+        *next++ = begin + std::countr_zero(mask | 1U << 31U);
+    } while (mask != 0);
+    begin += size;
+
+    while (count >= listed_at_once ||
+           (count > 0 && (begin == end || begin - last_visit > longest_span))) {
+      int const taken = std::min(count, listed_at_once);
+      visit(std::span<int const>(listed, taken));
+      std::copy(listed + taken, listed + count, listed);
+      count -= taken;
+      last_visit = begin;
+    }
+  }
 }
 
 /// Tells which positions are outside some Bounds, as NaN is.
 template <class Real>
 class BlockOfPositions {
  public:
-  BlockOfPositions(Coordinates const& positions, int dim) : dim_(dim) {
+  BlockOfPositions(Coordinates const& positions, int dim, int count) : dim_(dim) {
     for (int d = 0; d < dim; ++d) {
       x_[d] = positions.axes[d].in_array;
       are_apart_ &= x_[d].stride == size;
       are_interleaved_ &= x_[d].stride == dim * size && x_[d].data == x_[0].data + d * size;
     }
+    constexpr std::int64_t cached_bytes = 1 << 20;
+    if (std::int64_t{count} * dim * size > cached_bytes)
+      last_to_prefetch_ = count - ahead - marked_at_once;
   }
 
   std::uint32_t outside(Bounds const& bounds, int first) const {
@@ -71,13 +109,39 @@ class BlockOfPositions {
     return ~inside;
   }
 
+  /// The same with each one's own, where a slot that is no box's has that after the last box's.
+  std::uint32_t outside(Bounds const* by_slot, int boxes, Strided const& slots, int first) const {
+    if (dim_ == 3) return ~inside_own<3>(by_slot, boxes, slots, first);
+    return dim_ == 2 ? ~inside_own<2>(by_slot, boxes, slots, first)
+                     : ~inside_own<1>(by_slot, boxes, slots, first);
+  }
+
+  /// A processor's own prefetch stops at each page, and while a thread attends to what it has
+  /// found.
+  void prefetch_after(int first) const {
+    if (first > last_to_prefetch_) return;
+    for (int d = 0; d < (are_apart_ ? dim_ : 1); ++d)
+      for (std::int64_t at = 0; at < marked_at_once * x_[d].stride;
+           at += std::max<std::int64_t>(x_[d].stride, cache_line_bytes))
+        __builtin_prefetch(x_[d].address(first + ahead) + at, 0, 2);
+  }
+
  private:
   static constexpr std::int64_t size = sizeof(Real);
+  static constexpr int ahead = 8 * marked_at_once;
 
-  static bool is_within(Real x, Real lo, Real hi) {
-    bool is_inside = lo <= x;
-    is_inside &= x < hi;
-    return is_inside;
+  template <int Dim>
+  std::uint32_t inside_own(Bounds const* by_slot, unsigned boxes, Strided const& slots,
+                           int first) const {
+    std::uint32_t inside = 0;
+    for (int item = first + marked_at_once; item-- > first;) {
+      Bounds const& bounds = by_slot[std::min(slots.at<unsigned>(item), boxes)];
+      bool is_inside = true;
+      for (int d = 0; d < Dim; ++d)
+        is_inside &= is_within<double>(x_[d].template at<Real>(item), bounds.lo[d], bounds.hi[d]);
+      inside = 2 * inside + std::uint32_t{is_inside};
+    }
+    return inside;
   }
 
   template <int Dim>
@@ -98,6 +162,7 @@ class BlockOfPositions {
 
   int dim_;
   Strided x_[3];
+  int last_to_prefetch_ = -1;
   bool are_apart_ = true;
   bool are_interleaved_ = true;
 };

@@ -1,4 +1,4 @@
-#include "engine/block_marks.hpp"
+#include "engine/ghost_batch.hpp"
 #include "engine/host_chunks.hpp"
 #include "engine/item_rows.hpp"
 
@@ -98,17 +98,26 @@ class HostGhosts final : public GhostList {
       runs.resize(tables.target_count);
       for (Run& run : runs) run.items.clear();
       stray = tables.slots == 0 && begin < end ? begin : -1;
+      if (tables.slots == 0) return;
 
       GhostRules<Real> const rules(frame, tables, positions);
-      BlockOfPositions<Real> const block(positions, frame.dim);
+      BlockOfPositions<Real> const block(positions, frame.dim, end);
+      GhostBatch<Real> batch(tables, positions, frame.dim);
       GhostSearch const* search = tables.searches;  // of the last particle that was looked at
-      for (int first = begin; first < end && stray < 0;
-           first += std::min(marked_at_once, end - first)) {
-        std::uint32_t const mask = end - first >= marked_at_once
-                                       ? block.outside(search->quiet, first)
-                                       : (1U << (end - first)) - 1;
-        for_each_bit(mask, [&](int k) { add(rules, search, first + k); });
-      }
+      auto const marks_of = [&](int first) {
+        block.prefetch_after(first);
+        return block.outside(search->quiet, first);
+      };
+      auto const add_all = [&](std::span<int const> items) {
+        bool const are_done =
+            batch.for_each_target(*search, items, [&](int target, std::uint64_t mask) {
+              std::vector<int>& run = runs[target].items;
+              for (; mask != 0; mask &= mask - 1) run.push_back(items[std::countr_zero(mask)]);
+            });
+        if (are_done) return;
+        for (int const item : items) add(rules, search, item);
+      };
+      for_each_marked(begin, end, marks_of, [](int /*item*/) { return true; }, add_all);
     }
 
     template <class Rules>

@@ -1,6 +1,6 @@
-#include "engine/block_marks.hpp"
 #include "engine/host_chunks.hpp"
 #include "engine/item_rows.hpp"
+#include "engine/mover_batch.hpp"
 
 #include <selvage/comm/detail/engine/growing_array.hpp>
 #include <selvage/comm/detail/engine/mover_rules.hpp>
@@ -13,53 +13,10 @@
 namespace selvage::detail {
 namespace {
 
-/// Tells which items of a block may move, as the rules do of one.
-template <class Rules>
-class MoverMarks {
- public:
-  MoverMarks(Whereabouts const& items, Rules const& rules)
-      : items_(items), rules_(rules), positions_(items.positions, items.frame.dim) {}
-
-  std::uint32_t of_block(int first) const {
-    if (items_.marks.is_given()) return mask_of_other_values<std::uint8_t>(items_.marks, first, 0);
-    // Most of a block is in one box, unless the particles have been mixing for long.
-    int const slot = rules_.slot_of(first);
-    std::uint32_t others = slot < 0 ? ~0U : 0;
-    if (slot >= 0 && items_.slots.is_given())
-      others = mask_of_other_values(items_.slots, first, slot);
-    std::uint32_t mask = 0;
-    if (std::popcount(others) > marked_at_once * 3 / 4) {
-      others = ~0U;
-    } else {
-      mask = positions_.outside(items_.tables.safe[slot], first) & ~others;
-    }
-    for_each_bit(others, [&](int k) { mask |= std::uint32_t{rules_.may_move(first + k)} << k; });
-    return mask;
-  }
-
- private:
-  Whereabouts const& items_;
-  Rules const& rules_;
-  BlockOfPositions<typename Rules::Position> positions_;
-};
-
-template <>
-class MoverMarks<RankRules> {
- public:
-  MoverMarks(Whereabouts const& items, RankRules const& /*rules*/) : items_(items) {}
-
-  std::uint32_t of_block(int first) const {
-    return mask_of_other_values(items_.ranks, first, items_.own_rank);
-  }
-
- private:
-  Whereabouts const& items_;
-};
-
 template <class T>
 void resize_with_room(std::vector<T>& values, std::size_t count) {
   if (count > values.capacity()) {
-    values = {};
+    values = std::vector<T>();
     values.reserve(with_room_to_grow(static_cast<std::int64_t>(count)));
   }
   values.resize(count);
@@ -115,7 +72,7 @@ class HostMovers final : public MoverList {
           .run_ranges("selvage::Migration::unpack", [&](int begin, int end) {
             for_each_part(job.arriving, items.peer_count, begin, end,
                           [&](ItemParcel const& parcel, int from, int to) {
-                            take_in(rules, columns, job, items.count, parcel, from, to);
+                            take_in(items, rules, columns, job, parcel, from, to);
                           });
             close_up(rules, columns, job, items.count, std::max(begin, job.arrivals), end);
           });
@@ -149,31 +106,19 @@ class HostMovers final : public MoverList {
 
     template <class Rules>
     void list(Whereabouts const& items, Rules const& rules, int begin, int end, bool may_write) {
-      MoverMarks const marks(items, rules);
-      for (int first = begin; first < end; first += std::min(marked_at_once, end - first)) {
-        std::uint32_t mask = 0;
-        if (end - first >= marked_at_once) {
-          mask = marks.of_block(first);
+      MoverBatch<Rules> batch(items, rules);
+      auto const add = [&](int item, int fate, bool is_folded) {
+        if (fate >= 0) {
+          leaving.push_back({item, fate});
+          ++tallies[fate];
         } else {
-          for (int k = 0; k < end - first; ++k)
-            mask |= std::uint32_t{rules.may_move(first + k)} << k;
+          staying.push_back({item, is_folded ? folded : fate});
         }
-        for_each_bit(mask, [&](int k) { add(rules, first + k, may_write); });
-      }
-    }
-
-    template <class Rules>
-    void add(Rules const& rules, int item, bool may_write) {
-      typename Rules::Landing landing;
-      int const fate = rules.fate_of(item, landing);
-      if (fate >= 0) {
-        leaving.push_back({item, fate});
-        ++tallies[fate];
-      } else if (fate != Fate::stays && may_write) {
-        rules.settle(item, landing, fate);
-      } else if (fate != Fate::stays) {
-        staying.push_back({item, landing.folded != 0 ? folded : fate});
-      }
+      };
+      for_each_marked(
+          begin, end, [&](int first) { return batch.marks_of(first); },
+          [&](int item) { return rules.may_move(item); },
+          [&](std::span<int const> marked) { batch.for_each_fate(marked, may_write, add); });
     }
 
     template <class Rules>
@@ -187,8 +132,6 @@ class HostMovers final : public MoverList {
       }
     }
   };
-
-  static constexpr int batch = 128;
 
   void sort(void const* exec, int fates) {
     starts_.resize(fates + 1);
@@ -208,21 +151,25 @@ class HostMovers final : public MoverList {
   }
 
   template <class Rules>
-  void take_in(Rules const& rules, Columns columns, Unpacking const& job, int count,
+  void take_in(Whereabouts const& items, Rules const& rules, Columns columns, Unpacking const& job,
                ItemParcel const& parcel, int begin, int end) const {
-    std::array<int, batch> places{};
+    MoverBatch<Rules> batch(items, rules);
+    std::array<int, listed_at_once> places{};
     for (int size = 0; begin < end; begin += size) {
-      size = std::min(batch, end - begin);
+      size = std::min(listed_at_once, end - begin);
       for (int k = 0; k < size; ++k)
-        places[k] = job.place_of_arrival(holes_.data(), count, begin + k);
+        places[k] = job.place_of_arrival(holes_.data(), items.count, begin + k);
+      int const next = std::min(begin + size, job.leavers);
+      prefetch_items(columns, std::span(holes_).subspan(next, std::min(size, job.leavers - next)));
       copy_items(columns, ItemRun::listed(places.data()), ItemRun::in(parcel, begin), size);
-      for (int k = 0; k < size; ++k) rules.settle(places[k]);
+      batch.settle(std::span(places).first(size));
     }
   }
 
   template <class Rules>
   void close_up(Rules const& rules, Columns columns, Unpacking const& job, int count, int begin,
                 int end) const {
+    constexpr int batch = 128;
     std::array<int, batch> survivors{};
     for (int size = batch; size == batch && begin < end; begin += size) {
       for (size = 0; size < std::min(batch, end - begin); ++size) {

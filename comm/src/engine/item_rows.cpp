@@ -7,8 +7,8 @@
 namespace selvage::detail {
 namespace {
 
-/// A list, if there is one, is read anew for each column, and is then still in the nearest cache.
-constexpr int items_at_a_time = 512;
+/// How far loops prefetch. A processor cannot foresee a list, and is late with stores.
+constexpr int items_ahead = 128;
 
 /// A length that the compiler knows makes the copy a few moves.
 template <class Use>
@@ -37,8 +37,11 @@ void copy_part(Strided to, int const* to_list, Strided from, int const* from_lis
   }
   with_known_length(bytes, [=](auto length) {
     if (to_list == nullptr && from_list != nullptr) {
-      for (int k = 0; k < count; ++k)
+      for (int k = 0; k < count; ++k) {
+        if (k + items_ahead < count)
+          __builtin_prefetch(from.address(from_list[k + items_ahead]), 0, 2);
         std::memcpy(to.address(k), from.address(from_list[k]), length);
+      }
     } else if (to_list != nullptr && from_list == nullptr) {
       for (int k = 0; k < count; ++k) std::memcpy(to.address(to_list[k]), from.address(k), length);
     } else {
@@ -47,15 +50,6 @@ void copy_part(Strided to, int const* to_list, Strided from, int const* from_lis
                     from.address(from_list != nullptr ? from_list[k] : k), length);
     }
   });
-}
-
-ItemRun after(ItemRun run, int items) {
-  if (run.list != nullptr) {
-    run.list += items;
-  } else {
-    run.first += items;
-  }
-  return run;
 }
 
 /// Whether the column is just the three coordinates, side by side.
@@ -72,6 +66,10 @@ void copy_shifted_triples(Strided to, Strided from, int const* list, int count,
   auto const y = static_cast<Real>(shift[1]);
   auto const z = static_cast<Real>(shift[2]);
   for (int k = 0; k < count; ++k) {
+    if (k + items_ahead < count) {
+      __builtin_prefetch(from.address(list[k + items_ahead]), 0, 2);
+      __builtin_prefetch(to.address(k + items_ahead), 1);
+    }
     Real const* const owner = &from.at<Real>(list[k]);
     Real const ghost[] = {owner[0] + x, owner[1] + y, owner[2] + z};
     std::copy_n(ghost, 3, &to.at<Real>(k));
@@ -101,6 +99,7 @@ void copy_shifted(Columns columns, Coordinates const& positions, int dim, double
 template <class T, class Length>
 void add_part(Strided to, int const* list, Strided from, Length length, int count) {
   for (int k = 0; k < count; ++k) {
+    if (k + items_ahead < count) __builtin_prefetch(to.address(list[k + items_ahead]), 0, 2);
     T* __restrict const sum = &to.at<T>(list[k]);
     T const* __restrict const term = &from.at<T>(k);
     for (int c = 0; c < length; ++c) sum[c] += term[c];
@@ -109,15 +108,21 @@ void add_part(Strided to, int const* list, Strided from, Length length, int coun
 
 }  // namespace
 
-void copy_items(Columns columns, ItemRun const& to, ItemRun const& from, int count) {
-  for (int done = 0; done < count; done += std::min(items_at_a_time, count - done)) {
-    ItemRun const next_to = after(to, done);
-    ItemRun const next_from = after(from, done);
-    for (Column const& column : columns)
-      for (int part = 0; part < column.parts; ++part)
-        copy_part(next_to.of(column, part), next_to.list, next_from.of(column, part),
-                  next_from.list, column.part_bytes, std::min(items_at_a_time, count - done));
+void prefetch_items(Columns columns, std::span<int const> items) {
+  for (Column const& column : columns) {
+    for (int part = 0; part < column.parts; ++part) {
+      Strided const values = ItemRun().of(column, part);
+      for (int const item : items) __builtin_prefetch(values.address(item), 0, 2);
+    }
   }
+}
+
+void copy_items(Columns columns, ItemRun const& to, ItemRun const& from, int count) {
+  if (count == 0) return;
+  for (Column const& column : columns)
+    for (int part = 0; part < column.parts; ++part)
+      copy_part(to.of(column, part), to.list, from.of(column, part), from.list, column.part_bytes,
+                count);
 }
 
 void copy_shifted_items(Columns columns, Coordinates const& positions, int dim, double const* shift,
@@ -125,9 +130,7 @@ void copy_shifted_items(Columns columns, Coordinates const& positions, int dim, 
   if (positions.kind == NumberKind::none)
     return copy_items(columns, to, ItemRun::listed(from), count);
   with_position_type(positions.kind, [&](auto zero) {
-    for (int done = 0; done < count; done += std::min(items_at_a_time, count - done))
-      copy_shifted<decltype(zero)>(columns, positions, dim, shift, after(to, done), from + done,
-                                   std::min(items_at_a_time, count - done));
+    copy_shifted<decltype(zero)>(columns, positions, dim, shift, to, from, count);
   });
 }
 

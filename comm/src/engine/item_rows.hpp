@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace selvage::detail {
 
@@ -33,6 +34,8 @@ struct ItemRun {
             all.stride};
   }
 };
+
+void prefetch_items(Columns columns, std::span<int const> items);
 
 void copy_items(Columns columns, ItemRun const& to, ItemRun const& from, int count);
 

@@ -84,6 +84,7 @@ class BoxMover final : public ItemMover {
     ParticleEngine const* engine;
     Frame frame;
     std::vector<Bounds> safe{};
+    std::vector<Bounds> reaches{};
     UploadedTables uploaded{};
     MoverTables tables{};
   };
@@ -121,13 +122,13 @@ class BoxMover final : public ItemMover {
           Tables{exec.engine, kind == frame_.kind ? frame_ : in_cells(frame_)});
       Faces faces(made->frame);
       for (Box<3> const& cells : pattern_.safe) made->safe.push_back(faces.bounds_of(cells));
+      made->safe.emplace_back();
+      for (Box<3> const& cells : pattern_.reaches) made->reaches.push_back(faces.bounds_of(cells));
+      made->reaches.emplace_back();
       UploadedTables& all = made->uploaded;
-      made->tables = {all.add(exec, pattern_.owners),
-                      all.add(exec, made->safe),
-                      own_boxes(),
-                      has_reach_,
-                      all.add(exec, pattern_.reaches),
-                      all.add(exec, pattern_.any_reach)};
+      made->tables = {
+          all.add(exec, pattern_.owners), all.add(exec, made->safe),        own_boxes(), has_reach_,
+          all.add(exec, made->reaches),   all.add(exec, pattern_.any_reach)};
       return made;
     })];
   }

@@ -174,7 +174,7 @@ class GhostExchanger final : public GhostKeeper {
                       all.add(exec, pattern_.searches),
                       all.add(exec, pattern_.cuts),
                       all.add(exec, pattern_.masks),
-                      all.add(exec, pattern_.target_of_region),
+                      all.add(exec, pattern_.regions),
                       all.add(exec, pattern_.targets),
                       static_cast<int>(pattern_.searches.size()),
                       static_cast<int>(pattern_.targets.size())};

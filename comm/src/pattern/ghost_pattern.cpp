@@ -17,7 +17,7 @@ namespace {
 using TargetKey = std::array<int, 4>;
 
 /// The positions in one box that have a ghost near one other box.
-struct GhostRegion {
+struct NearRegion {
   TargetKey target;
   Bounds bounds;
 };
@@ -57,8 +57,8 @@ class RegionFinder {
   Bounds bounds_of(LevelBox const& own) { return faces_.bounds_of(territory_.plot(own).cells); }
 
   /// By rising target.
-  std::vector<GhostRegion> regions_of(LevelBox const& own) {
-    std::vector<GhostRegion> regions;
+  std::vector<NearRegion> regions_of(LevelBox const& own) {
+    std::vector<NearRegion> regions;
     Bounds const box = bounds_of(own);
     auto const add = [&](LevelBox const& near, Point<3> const& wrap) {
       int const owner = territory_.plot(near).owner;
@@ -71,7 +71,7 @@ class RegionFinder {
     };
     for (int level = 0; level < territory_.levels(); ++level)
       territory_.for_each_near(territory_.plot(own).cells, widths_, 0, level, add);
-    std::ranges::stable_sort(regions, {}, &GhostRegion::target);
+    std::ranges::stable_sort(regions, {}, &NearRegion::target);
     return regions;
   }
 
@@ -113,8 +113,8 @@ class RegionFinder {
 };
 
 /// Each region that still reaches it takes off the side that loses it the least.
-Bounds quiet_part_of(Bounds quiet, std::span<GhostRegion const> regions) {
-  for (GhostRegion const& region : regions) {
+Bounds quiet_part_of(Bounds quiet, std::span<NearRegion const> regions) {
+  for (NearRegion const& region : regions) {
     if (is_empty(shared_by(quiet, region.bounds))) continue;
     Bounds best{};
     double best_share = 0;
@@ -134,9 +134,9 @@ Bounds quiet_part_of(Bounds quiet, std::span<GhostRegion const> regions) {
 }
 
 void add_axis(GhostPattern& pattern, GhostSearch& search, int axis,
-              std::span<GhostRegion const> regions) {
+              std::span<NearRegion const> regions) {
   std::set<double> starts{search.box.lo[axis]};  // of the intervals
-  for (GhostRegion const& region : regions)
+  for (NearRegion const& region : regions)
     starts.insert({region.bounds.lo[axis], region.bounds.hi[axis]});
   if (starts.size() > 1) starts.erase(search.box.hi[axis]);
   search.first_cut[axis] = static_cast<int>(pattern.cuts.size());
@@ -144,11 +144,16 @@ void add_axis(GhostPattern& pattern, GhostSearch& search, int axis,
   pattern.cuts.insert(pattern.cuts.end(), std::next(starts.begin()), starts.end());
 
   search.first_mask[axis] = static_cast<int>(pattern.masks.size());
-  for (double const start : starts) {
-    auto const mask = pattern.masks.insert(pattern.masks.end(), search.words, 0);
-    for (int r = 0; r < std::ssize(regions); ++r)
-      if (regions[r].bounds.lo[axis] <= start && start < regions[r].bounds.hi[axis])
-        mask[r / 64] |= std::uint64_t{1} << r % 64;
+  auto const masks = pattern.masks.insert(pattern.masks.end(), starts.size() * search.words, 0);
+  std::vector<double> const rising(starts.begin(), starts.end());
+  for (int r = 0; r < std::ssize(regions); ++r) {
+    auto& [first, end] = pattern.regions[search.first_region + r].intervals[axis];
+    first = static_cast<int>(std::ranges::lower_bound(rising, regions[r].bounds.lo[axis]) -
+                             rising.begin());
+    end = static_cast<int>(std::ranges::lower_bound(rising, regions[r].bounds.hi[axis]) -
+                           rising.begin());
+    for (int interval = first; interval < end; ++interval)
+      masks[interval * search.words + r / 64] |= std::uint64_t{1} << r % 64;
   }
 }
 
@@ -160,14 +165,16 @@ GhostPattern::GhostPattern(Territory const& territory, Frame const& frame, int r
   std::vector<TargetKey> keys;  // by region
   std::vector<Locator::Entry> boxes;
   for (LevelBox const& box : territory.ids_of(rank)) {
-    std::vector<GhostRegion> const regions = finder.regions_of(box);
+    std::vector<NearRegion> const near = finder.regions_of(box);
     GhostSearch search{};
     search.box = finder.bounds_of(box);
-    search.quiet = quiet_part_of(search.box, regions);
-    search.words = static_cast<int>((regions.size() + 63) / 64);
+    search.quiet = quiet_part_of(search.box, near);
+    search.words = static_cast<int>((near.size() + 63) / 64);
+    search.regions = static_cast<int>(near.size());
+    regions.resize(regions.size() + near.size());
     search.first_region = static_cast<int>(keys.size());
-    for (int d = 0; d < 3; ++d) add_axis(*this, search, d, regions);
-    for (GhostRegion const& region : regions) keys.push_back(region.target);
+    for (int d = 0; d < 3; ++d) add_axis(*this, search, d, near);
+    for (NearRegion const& region : near) keys.push_back(region.target);
     boxes.push_back({territory.plot(box).cells, Fate::in_slot(static_cast<int>(searches.size()))});
     searches.push_back(search);
   }
@@ -178,9 +185,9 @@ GhostPattern::GhostPattern(Territory const& territory, Frame const& frame, int r
   std::vector<TargetKey> distinct = keys;
   std::ranges::sort(distinct);
   distinct.erase(std::ranges::unique(distinct).begin(), distinct.end());
-  for (TargetKey const& key : keys)
-    target_of_region.push_back(
-        static_cast<int>(std::ranges::lower_bound(distinct, key) - distinct.begin()));
+  for (std::size_t r = 0; r < keys.size(); ++r)
+    regions[r].target =
+        static_cast<int>(std::ranges::lower_bound(distinct, keys[r]) - distinct.begin());
   for (auto const& [owner, z, y, x] : distinct) {
     auto const peer = static_cast<int>(std::ranges::lower_bound(peers, owner) - peers.begin());
     targets.push_back({owner == rank ? GhostTarget::own_rank : peer,

@@ -17,7 +17,7 @@ struct GhostPattern {
   std::vector<GhostSearch> searches;
   std::vector<double> cuts;
   std::vector<std::uint64_t> masks;
-  std::vector<int> target_of_region;
+  std::vector<GhostRegion> regions;
   std::vector<GhostTarget> targets;
 };
 

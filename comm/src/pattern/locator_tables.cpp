@@ -3,7 +3,6 @@
 #include <selvage/containers/detail/points.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 
 namespace selvage::detail {
@@ -12,15 +11,17 @@ namespace {
 /// Eight boxes meet at a corner, however small a bin is.
 constexpr std::size_t longest_list = 12;
 
+constexpr std::int64_t unit_scale = std::int64_t{1} << 31U;
+
 /// Its bins are no longer than a typical box, unless that would make them too many. Where it can,
 /// it has two along each axis, so that a grid within a bin is finer than the bin.
 Locator::Grid grid_over(std::span<Locator::Entry const> boxes) {
   Locator::Grid grid{};
   for (auto const& box : boxes) grid.cells = grid.cells.hull(box.cells);
   if (boxes.empty()) return grid;
-  auto const set_shift = [&](int d, int shift) {
-    grid.shifts[d] = shift;
-    grid.counts[d] = ((grid.cells.extent(d) - 1) >> shift) + 1;
+  auto const set_scale = [&](int d, std::uint32_t scale) {
+    grid.scales[d] = scale;
+    grid.counts[d] = grid.bin_of(d, grid.cells.extent(d) - 1) + 1;
   };
   std::vector<int> extents(boxes.size());
   for (int d = 0; d < 3; ++d) {
@@ -28,13 +29,13 @@ Locator::Grid grid_over(std::span<Locator::Entry const> boxes) {
                            [d](auto const& box) { return box.cells.extent(d); });
     auto const median = extents.begin() + std::ssize(extents) / 2;
     std::ranges::nth_element(extents, median);
-    auto const longest = static_cast<unsigned>(std::min(*median, grid.cells.extent(d) / 2));
-    set_shift(d, std::max(static_cast<int>(std::bit_width(longest)) - 1, 0));
+    std::int64_t const edge = std::max(std::min(*median, grid.cells.extent(d) / 2), 1);
+    set_scale(d, static_cast<std::uint32_t>((unit_scale + edge - 1) / edge));
   }
   double const most = 8.0 * static_cast<double>(boxes.size()) + 64;
   while (static_cast<double>(grid.counts[0]) * grid.counts[1] * grid.counts[2] > most) {
     auto const d = static_cast<int>(std::ranges::max_element(grid.counts) - grid.counts);
-    set_shift(d, grid.shifts[d] + 1);
+    set_scale(d, (grid.scales[d] + 1) / 2);
   }
   return grid;
 }
@@ -57,17 +58,27 @@ int LocatorTables::add_grid(std::span<Locator::Entry const> boxes) {
   auto const cells_of = [&](Point<3> const& bin) {
     Box<3> cells;
     for (int d = 0; d < 3; ++d) {
-      cells.lo[d] = grid.cells.lo[d] + (bin[d] << grid.shifts[d]);
-      cells.hi[d] = cells.lo[d] + std::min(1 << grid.shifts[d], grid.cells.hi[d] - cells.lo[d]);
+      auto const start_of = [&](std::int64_t which) {
+        return static_cast<int>(std::min<std::int64_t>(
+            grid.cells.lo[d] + (which * unit_scale + grid.scales[d] - 1) / grid.scales[d],
+            grid.cells.hi[d]));
+      };
+      cells.lo[d] = start_of(bin[d]);
+      cells.hi[d] = start_of(bin[d] + 1);
     }
     return cells;
   };
-  Point<3> const edges{1 << grid.shifts[0], 1 << grid.shifts[1], 1 << grid.shifts[2]};
   std::vector<std::vector<Locator::Entry>> lists(all.size());
-  for (auto const& box : boxes)
-    for_each_point(box.cells.shift(-grid.cells.lo).coarsen(edges), [&](Point<3> const& bin) {
+  for (auto const& box : boxes) {
+    Box<3> reached;
+    for (int d = 0; d < 3; ++d) {
+      reached.lo[d] = grid.bin_of(d, box.cells.lo[d] - grid.cells.lo[d]);
+      reached.hi[d] = grid.bin_of(d, box.cells.hi[d] - 1 - grid.cells.lo[d]) + 1;
+    }
+    for_each_point(reached, [&](Point<3> const& bin) {
       lists[index_of(bin)].push_back({box.cells.intersect(cells_of(bin)), box.fate});
     });
+  }
 
   bins.resize(bins.size() + lists.size());
   for_each_point(all, [&](Point<3> const& bin) {

@@ -154,6 +154,22 @@ TYPED_TEST(ParticleMistakes, ARankThatThrowsOrDisagreesNeitherGivesNorTakes) {
   }
 }
 
+TEST(ParticleMistake, OfAHostAmongDevicesLosesNothing) {
+  if (world().size() != 2 || !detail::runs_on_host<DefaultExec>)
+    GTEST_SKIP() << "needs two ranks, and the mock device";
+  for (bool const shared_memory : {true, false}) {
+    Migration const migration(world(), unit_ring(),
+                              {.reach = 3, .messages = {Buffers::direct, false, shared_memory}});
+    auto const expect_refusal = [&](auto line) {
+      EXPECT_THAT(line.migrate(migration), HasSubstr("passed other fields"));
+      EXPECT_THAT(line.own_ids(), ElementsAre(100 * world().rank()));
+    };
+    if (world().rank() == 0) expect_refusal(Line<HostExec>({middle_of_next(1)}, 1));
+    if (world().rank() == 1) expect_refusal(Line<MockDevice>({middle_of_next(1)}, 1));
+    EXPECT_EQ(Line<MockDevice>({middle_of_next(1)}, 1).migrate(migration), nothing_thrown);
+  }
+}
+
 TYPED_TEST(ParticleMistakes, AMigrationThatIsDroppedKeepsItsArrivals) {
   Migration const migration(world(), unit_ring(), {.reach = 4});
   Line<TypeParam> line({middle_of_next(1)}, 1);

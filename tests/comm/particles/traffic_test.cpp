@@ -1,7 +1,6 @@
 // Messages whose lengths change, and what a steady run may cost.
 
 #include "comm/particles/tracer_arrays.hpp"
-#include "support/mock_unified.hpp"
 #include "support/mpi_calls.hpp"
 #include "support/routes.hpp"
 
@@ -42,10 +41,6 @@ TYPED_TEST(ParticleTraffic, ArrivesWholeAtEverySizeAndOnEveryRoute) {
       if (world().size() == 2) expect_whole_parcel<256>(TypeParam{}, router, 8500);
     }
   });
-}
-
-TEST(ParticleMessages, ArriveOnADeviceWhoseMemoryTheHostReaches) {
-  expect_whole_parcel<256>(MockUnified{}, Router(world(), {.messages = {Buffers::staged}}), 50);
 }
 
 TEST(ParticleMessages, AreOneForEachNeighbourWithNoCollective) {

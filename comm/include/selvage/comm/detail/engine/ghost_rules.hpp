@@ -19,10 +19,7 @@ class GhostRules {
 
     KOKKOS_FUNCTION bool is_in(Bounds const& bounds) const {
       bool is_inside = true;
-      for (int d = 0; d < 3; ++d) {
-        is_inside &= bounds.lo[d] <= x[d];
-        is_inside &= x[d] < bounds.hi[d];
-      }
+      for (int d = 0; d < 3; ++d) is_inside &= is_within(x[d], bounds.lo[d], bounds.hi[d]);
       return is_inside;
     }
   };
@@ -67,7 +64,7 @@ class GhostRules {
     for (int w = 0; w < search.words; ++w) {
       for (auto bits = masks[0][w] & masks[1][w] & masks[2][w]; bits != 0; bits &= bits - 1) {
         int const region = 64 * w + Kokkos::Experimental::countr_zero_builtin(bits);
-        int const target = tables_.target_of_region[search.first_region + region];
+        int const target = tables_.regions[search.first_region + region].target;
         if (target != last) visit(target);
         last = target;
       }

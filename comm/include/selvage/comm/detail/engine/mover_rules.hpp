@@ -25,12 +25,17 @@ struct AxisSides {
   Real last = 0;  ///< the greatest position inside
   SideKind low{};
   SideKind high{};
+  double wraps[3]{-0.0, -0.0, -0.0};  ///< for a position that is inside, below and above
 
   AxisSides() = default;
   AxisSides(Frame const& frame, int axis)
       : map(converted<Real>(frame.axes[axis])),
         low(frame.sides[axis][0]),
         high(frame.sides[axis][1]) {
+    if (low == SideKind::periodic) {
+      wraps[1] = frame.axes[axis].hi - frame.axes[axis].lo;
+      wraps[2] = -wraps[1];
+    }
     if constexpr (std::is_integral_v<Real>) {
       last = map.hi - 1;
     } else {
@@ -38,7 +43,7 @@ struct AxisSides {
     }
   }
 
-  /// For a finite position that is outside.
+  /// For a position that is not inside.
   KOKKOS_FUNCTION Folded fold(Real position) const {
     // A cell is mirrored as its centre is.
     constexpr double centre = std::is_integral_v<Real> ? 0.5 : 0;
@@ -48,7 +53,7 @@ struct AxisSides {
     double const x = position + centre;
     bool const is_below = position < map.lo;
     SideKind const crossed = is_below ? low : high;
-    if (crossed == SideKind::open) return {position, false, false};
+    if (crossed == SideKind::open || !Kokkos::isfinite(x)) return {position, false, false};
 
     double const beyond = is_below ? lo - x : x - hi;
     if (crossed == SideKind::periodic) {
@@ -76,14 +81,12 @@ struct AxisSides {
 template <class Real>
 class PositionRules {
  public:
-  using Position = Real;
-
   /// A position once it is inside the domain.
   struct Landing {
     Real x[3]{};
     Point<3> cell{};
-    unsigned folded = 0;  ///< a bit for each axis
-    unsigned mirrored = 0;
+    unsigned folded = 0;    ///< 0 only if it was inside
+    unsigned mirrored = 0;  ///< a bit for each axis
   };
 
   explicit PositionRules(Whereabouts const& items)
@@ -100,6 +103,8 @@ class PositionRules {
     }
   }
 
+  AxisSides<Real> const& sides(int axis) const { return sides_[axis]; }
+
   /// The box that a particle is said to be in, or -1.
   KOKKOS_FUNCTION int slot_of(int item) const {
     if (!slots_.is_given()) return tables_.slots == 1 ? 0 : -1;
@@ -110,30 +115,14 @@ class PositionRules {
   KOKKOS_FUNCTION bool may_move(int item) const {
     if (marks_.is_given()) return marks_.at<std::uint8_t>(item) != 0;
     int const slot = slot_of(item);
-    if (slot < 0) return true;
-    Bounds const& safe = tables_.safe[slot];
-    bool is_safe = true;
-    for (int d = 0; d < 3; ++d) {
-      if (d >= dim_) break;
-      double const x = x_[d].template at<Real>(item);
-      is_safe &= safe.lo[d] <= x;
-      is_safe &= x < safe.hi[d];
-    }
-    return !is_safe;
+    return slot < 0 || !is_in(tables_.safe[slot], item);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int fate_of(int item, Landing& landing) const {
-    Point<3> reached{};
-    bool const has_landed = land(item, landing, reached);
-    for (int d = 0; d < 3 && !has_landed; ++d)
-      if (d < dim_ && !Kokkos::isfinite(static_cast<double>(x_[d].template at<Real>(item))))
-        return Fate::not_finite;
-
     int const slot = slot_of(item);
-    if (tables_.has_reach && (slot >= 0 ? !tables_.reach[slot].contains(reached)
-                                        : tables_.any_reach.fate_of(reached) == Fate::lost))
-      return Fate::too_far;
-    if (!has_landed) return Fate::lost;
+    if (tables_.has_reach && (slot < 0 || !is_in(tables_.reach[slot], item)))
+      if (int const stray = fate_if_stray(item, slot); stray != Fate::stays) return stray;
+    if (!land(item, landing)) return is_finite(item) ? Fate::lost : Fate::not_finite;
     int const fate = tables_.owners.fate_of(landing.cell);
     bool const keeps_slot = !slots_.is_given() || fate == Fate::in_slot(slot);
     return fate < 0 && keeps_slot && landing.folded == 0 ? Fate::stays : fate;
@@ -143,18 +132,15 @@ class PositionRules {
   KOKKOS_FORCEINLINE_FUNCTION void settle(int item, Landing const& landing, int fate) const {
     if (slots_.is_given()) slots_.at<int>(item) = Fate::in_slot(fate);
     if (landing.folded == 0) return;
-    for (int d = 0; d < 3; ++d) {
-      if (d >= dim_) break;
-      x_[d].template at<Real>(item) = landing.x[d];
-      if ((landing.mirrored >> d & 1U) != 0) turn_back(item, d);
-    }
+    for (int d = 0; d < 3; ++d)
+      if (d < dim_) x_[d].template at<Real>(item) = landing.x[d];
+    if (landing.mirrored != 0) turn_back(item, landing.mirrored);
   }
 
   /// The same from its position alone. A particle travels as it was, and so is folded on arrival.
   KOKKOS_FUNCTION void settle(int item) const {
     Landing landing;
-    Point<3> reached{};
-    land(item, landing, reached);
+    land(item, landing);
     settle(item, landing, slots_.is_given() ? tables_.owners.fate_of(landing.cell) : 0);
   }
 
@@ -168,37 +154,67 @@ class PositionRules {
     Strided axes[3];
   };
 
-  /// False if it is beyond an open side, or not finite. `reached` is its cell before any fold.
-  KOKKOS_FORCEINLINE_FUNCTION bool land(int item, Landing& landing, Point<3>& reached) const {
-    bool has_landed = true;
-    for (int d = 0; d < 3; ++d) {
-      if (d >= dim_) break;
-      AxisCells<Real> const& map = sides_[d].map;
-      Real const x = landing.x[d] = x_[d].template at<Real>(item);
-      if (map.contains(x)) {
-        reached[d] = landing.cell[d] = map.cell_inside(x);
-        continue;
-      }
-      if (!Kokkos::isfinite(static_cast<double>(x))) return false;
-      reached[d] = map.cell(x);
-      auto const folded = sides_[d].fold(x);
-      has_landed &= folded.is_inside;
-      if (!folded.is_inside) continue;
-      landing.x[d] = folded.x;
-      landing.cell[d] = map.cell_inside(folded.x);
-      landing.folded |= 1U << d;
-      landing.mirrored |= folded.is_mirrored ? 1U << d : 0;
-    }
-    return has_landed;
+  KOKKOS_FORCEINLINE_FUNCTION Real coordinate(int item, int axis) const {
+    return x_[axis].template at<Real>(item);
   }
 
-  KOKKOS_FUNCTION void turn_back(int item, int axis) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool is_in(Bounds const& bounds, int item) const {
+    bool is_inside = true;
+    for (int d = 0; d < 3; ++d)
+      if (d < dim_) is_inside &= is_within<double>(coordinate(item, d), bounds.lo[d], bounds.hi[d]);
+    return is_inside;
+  }
+
+  KOKKOS_FUNCTION bool is_finite(int item) const {
+    for (int d = 0; d < dim_; ++d)
+      if (!Kokkos::isfinite(static_cast<double>(coordinate(item, d)))) return false;
+    return true;
+  }
+
+  /// For one that is not known to be within reach of its box. Fate::stays means that it is.
+  KOKKOS_FUNCTION int fate_if_stray(int item, int slot) const {
+    if (!is_finite(item)) return Fate::not_finite;
+    Point<3> cell{};
+    for (int d = 0; d < 3; ++d)
+      if (d < dim_) cell[d] = sides_[d].map.cell(coordinate(item, d));
+    return slot >= 0 || tables_.any_reach.fate_of(cell) == Fate::lost ? Fate::too_far : Fate::stays;
+  }
+
+  /// False if it is beyond an open side, or not finite. Which side a particle crosses cannot be
+  /// predicted, so one that only needs a period added or taken off meets no branch.
+  KOKKOS_FORCEINLINE_FUNCTION bool land(int item, Landing& landing) const {
+    bool has_landed = true;
+    for (int d = 0; d < 3; ++d) {
+      if (d >= dim_) continue;
+      AxisSides<Real> const& along = sides_[d];
+      Real const x = coordinate(item, d);
+      unsigned const crossed = unsigned{x < along.map.lo} + 2 * unsigned{x >= along.map.hi};
+      landing.x[d] = static_cast<Real>(x + along.wraps[crossed]);
+      landing.folded |= crossed;
+      has_landed &= is_within(landing.x[d], along.map.lo, along.map.hi);
+    }
+    for (int d = 0; d < 3 && !has_landed; ++d) {
+      if (d >= dim_ || sides_[d].map.contains(landing.x[d])) continue;
+      auto const folded = sides_[d].fold(coordinate(item, d));
+      if (!folded.is_inside) return false;
+      landing.x[d] = folded.x;
+      landing.mirrored |= folded.is_mirrored ? 1U << d : 0;
+    }
+    for (int d = 0; d < 3; ++d)
+      if (d < dim_) landing.cell[d] = sides_[d].map.cell_inside(landing.x[d]);
+    return true;
+  }
+
+  KOKKOS_FUNCTION void turn_back(int item, unsigned axes) const {
     for (int v = 0; v < velocity_count_; ++v) {
-      Strided const& values = velocities_[v].axes[axis];
-      with_addend_type(velocities_[v].kind, [&](auto zero) {
-        auto& value = values.at<decltype(zero)>(item);
-        value = -value;
-      });
+      for (int d = 0; d < dim_; ++d) {
+        if ((axes >> d & 1U) == 0) continue;
+        Strided const& values = velocities_[v].axes[d];
+        with_addend_type(velocities_[v].kind, [&](auto zero) {
+          auto& value = values.at<decltype(zero)>(item);
+          value = -value;
+        });
+      }
     }
   }
 
@@ -215,9 +231,7 @@ class PositionRules {
 /// For items with the rank that each is to go to.
 class RankRules {
  public:
-  struct Landing {
-    unsigned folded = 0;
-  };
+  struct Landing {};
 
   explicit RankRules(Whereabouts const& items)
       : ranks_(items.ranks), peers_(items.peers), count_(items.peer_count), own_(items.own_rank) {}

@@ -50,6 +50,14 @@ struct Bounds {
   double hi[3];
 };
 
+/// It has no branch, and is false for NaN.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION bool is_within(Real x, Real lo, Real hi) {
+  bool is_inside = lo <= x;
+  is_inside &= x < hi;
+  return is_inside;
+}
+
 /// Where an item is to go, as one number.
 struct Fate {
   static constexpr int stays = -1;
@@ -67,9 +75,14 @@ struct Fate {
 struct Locator {
   struct Grid {
     Box<3> cells;
-    int shifts[3];  ///< a bin is 2^shift cells long
+    std::uint32_t scales[3];  ///< 2^31 over the cells in a bin
     int counts[3];
     int first_bin;
+
+    /// For a cell that is counted from the grid's first.
+    KOKKOS_FUNCTION int bin_of(int axis, std::uint32_t cell) const {
+      return static_cast<int>(std::uint64_t{cell} * scales[axis] >> 31U);
+    }
   };
 
   struct Bin {
@@ -91,7 +104,7 @@ struct Locator {
     for (Grid const* grid = grids; grid->cells.contains(cell);) {
       int number = 0;
       for (int d = 2; d >= 0; --d)
-        number = number * grid->counts[d] + ((cell[d] - grid->cells.lo[d]) >> grid->shifts[d]);
+        number = number * grid->counts[d] + grid->bin_of(d, cell[d] - grid->cells.lo[d]);
       Bin const bin = bins[grid->first_bin + number];
       if (bin.count == 0) return bin.first;
       for (int e = bin.first; e < bin.first + bin.count; ++e)
@@ -105,11 +118,12 @@ struct Locator {
 
 struct MoverTables {
   Locator owners;
-  Bounds const* safe;  ///< by slot: where a particle is known to be its box's
+  /// By slot: where a particle is its box's. This and `reach` end with one more, which is empty.
+  Bounds const* safe;
   int slots;
 
   bool has_reach;
-  Box<3> const* reach;  ///< by slot
+  Bounds const* reach;  ///< by slot
   Locator any_reach;    ///< for a particle whose slot is not known
 };
 
@@ -131,6 +145,12 @@ struct GhostSearch {
   int first_mask[3];
   int words;  ///< of each mask
   int first_region;
+  int regions;
+};
+
+struct GhostRegion {
+  int target;
+  int intervals[3][2];  ///< the first that it has along each axis, and the one after its last
 };
 
 struct GhostTables {
@@ -138,8 +158,8 @@ struct GhostTables {
   GhostSearch const* searches;  ///< by slot
   double const* cuts;
   std::uint64_t const* masks;
-  int const* target_of_region;  ///< rising within a search
-  GhostTarget const* targets;   ///< by rising rank, and then wrap
+  GhostRegion const* regions;  ///< by rising target within a search
+  GhostTarget const* targets;  ///< by rising rank, and then wrap
   int slots;
   int target_count;
 };
