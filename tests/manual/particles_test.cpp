@@ -31,7 +31,7 @@ TEST(ParticlesManual, StructsInAVectorBounceAndLeave) {
   drops.assign(exec, given);
   selvage::Migration const migration(comm, geometry,
                                      {.reflecting = {{1, selvage::Side::low}}, .absorbing = true});
-  migration.migrate(exec, {}, selvage::positions(drops, &Drop::x),
+  migration.migrate(exec, {.count = drops.size()}, selvage::positions(drops, &Drop::x),
                     selvage::velocities(drops, &Drop::v));
 
   drops.copy_to(exec, given);
@@ -92,7 +92,8 @@ TEST(ParticlesManual, FieldsAndParticlesAreBalancedTogether) {
   selvage::DeviceVector<Drop> drops(exec, "drops");
   selvage::DeviceVector<int> slots(exec, "slots", given.size());
   drops.assign(exec, given);
-  migration.migrate(exec, {.slots = slots}, selvage::positions(drops, &Drop::x));
+  migration.migrate(exec, {.count = drops.size(), .slots = slots},
+                    selvage::positions(drops, &Drop::x));
 
   std::vector<double> costs = migration.count_by_box(exec, {.count = drops.size(), .slots = slots});
   for (int id = 0; id < layout.size(); ++id) costs[id] += 0.1 * double(layout.box(id).size());
@@ -101,9 +102,10 @@ TEST(ParticlesManual, FieldsAndParticlesAreBalancedTogether) {
   selvage::Field<double, 2> const new_density(exec, "density", balanced, comm.rank());
   selvage::Redistribution(comm, balanced, layout).copy(exec, new_density, density);
   selvage::Migration const anywhere(comm, selvage::Geometry(balanced, 0.0, 1.0));
-  anywhere.migrate(exec, {.slots = slots}, selvage::positions(drops, &Drop::x));
+  anywhere.migrate(exec, {.count = drops.size(), .slots = slots},
+                   selvage::positions(drops, &Drop::x));
 
-  auto const starts = anywhere.group_by_box(exec, {.slots = slots}, drops);
+  auto const starts = anywhere.group_by_box(exec, {.count = drops.size(), .slots = slots}, drops);
 
   EXPECT_LE(comm.max(drops.size()) - comm.min(drops.size()), 100U);
   EXPECT_EQ(comm.sum(drops.size()), comm.sum(given.size()));

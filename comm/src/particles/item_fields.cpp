@@ -2,6 +2,8 @@
 #include <selvage/core/detail/hash.hpp>
 #include <selvage/core/error.hpp>
 
+#include <utility>
+
 namespace selvage::detail {
 namespace {
 
@@ -49,11 +51,8 @@ void ItemFields::take(ParticleExec exec, FieldAdder add, VectorSizes const& size
 }
 
 int ItemFields::add(ItemArray const& array) {
-  for (Field const& field : fields_) {
+  for (Field const& field : fields_)
     if (field.array.object == array.object) return static_cast<int>(&field - fields_.data());
-    if (array.data != nullptr && field.array.data == array.data)
-      fail(naming(array), " is passed twice; for two roles, pass the same variable to both");
-  }
   std::int64_t record = array.view.element.bytes;
   for (int index = 1; index < array.view.rank; ++index)
     record = std::min(record, most_item_bytes + 1) *
@@ -155,9 +154,27 @@ bool ItemFields::any_can_grow() const {
   return std::ranges::any_of(fields_, [](Field const& field) { return field.array.can_grow; });
 }
 
-bool ItemFields::has(void const* data) const {
-  return data != nullptr &&
-         std::ranges::any_of(fields_, [&](Field const& field) { return field.array.data == data; });
+Column const* ItemFields::column_with(void const* address, Column const* other_than) const {
+  for (Column const& column : columns_) {
+    for (int part = 0; part < column.parts && &column != other_than; ++part) {
+      std::uintptr_t const offset = reinterpret_cast<std::uintptr_t>(address) -
+                                    reinterpret_cast<std::uintptr_t>(column.in_array.data) -
+                                    part * column.part_stride;
+      if (address != nullptr && std::cmp_less(offset, column.part_bytes)) return &column;
+    }
+  }
+  return nullptr;
+}
+
+void ItemFields::require_distinct() const {
+  for (Column const& column : columns_) {
+    if (column_with(column.in_array.data, &column) == nullptr) continue;
+    auto const is_its = [&](Field const& field) {
+      return field.section == column.section && field.record > 0;
+    };
+    fail(naming(std::ranges::find_if(fields_, is_its)->array),
+         " is passed twice, or is a part of another field");
+  }
 }
 
 void ItemFields::require_addends() const {

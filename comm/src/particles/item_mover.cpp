@@ -27,10 +27,13 @@ int ItemMover::start(ParticleExec exec, Pace pace, ParticleSet const& set, RankA
                      FieldAdder add) {
   using State = MigrationFlight::State;
   // A second try takes no turn, since the other ranks have ended that migration.
-  if (int const failed = oldest(State::to_retry); failed >= 0) {
+  if (int const failed = oldest(State::interrupted); failed >= 0) {
     spare_fields_.take(exec, add);
-    flights_[failed]->require_same(checked_count(link_.call(), set.count, spare_fields_),
-                                   spare_fields_);
+    int const count = checked_count(link_.call(), set.count, spare_fields_);
+    if (!flights_[failed]->is_repeated_by(exec, count, spare_fields_))
+      fail(link_.call(),
+           ": an exception left a migration unfinished, and this call is not seen to "
+           "repeat it, with the same particles; finish what unfinished() returns");
     return take_up_dropped(exec);
   }
 
@@ -55,22 +58,19 @@ int ItemMover::start(ParticleExec exec, Pace pace, ParticleSet const& set, RankA
                       .peer_count = static_cast<int>(neighbours_.peers.size())};
     locate(exec, fields, set, ranks, items);
     flights_[number]->pack(exec, pace, items);
+    flights_[number]->send(turn);
   } catch (...) {
     refusals_.decline(turn);
     throw;
   }
-  flights_[number]->send(turn);
   return number;
 }
 
 int ItemMover::take_up_dropped(ParticleExec exec) {
-  int number = oldest(MigrationFlight::State::to_retry);
+  int number = oldest(MigrationFlight::State::interrupted);
   if (number < 0) number = oldest(MigrationFlight::State::dropped);
   if (number < 0) fail(link_.call(), "::unfinished: no migration was left unfinished");
-  if (flights_[number]->engine() != exec.engine)
-    fail(link_.call(), ": the unfinished migration started on ", flights_[number]->engine()->name,
-         ", and cannot end on ", exec.engine->name);
-  flights_[number]->take_up();
+  flights_[number]->take_up(exec);
   return number;
 }
 

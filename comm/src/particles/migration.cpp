@@ -50,12 +50,14 @@ class BoxMover final : public ItemMover {
     ItemFields& fields = spare_fields();
     fields.take(exec, add);
     int const count = checked_count(migration_call, set.count, fields);
+    fields.require_distinct();
     auto const starts = count_slots(exec, set, count);
     if (!set.slots.is_given()) return starts;
 
-    Strided const slots = slots_of(exec, fields, set, count);
+    Strided const slots = side_values(fields, exec, set.slots.describe(exec, {}), count);
     columns_.assign(fields.columns().begin(), fields.columns().end());
-    columns_.push_back({{slots, 0, 0, 0}, 1, 0, sizeof(int), sizeof(int), NumberKind::none});
+    if (fields.column_with(slots.data) == nullptr)
+      columns_.push_back({{slots, 0, 0, 0}, 1, 0, sizeof(int), sizeof(int), NumberKind::none});
     sorter_on(exec).reorder(exec.instance, columns_);
     return starts;
   }
@@ -101,15 +103,8 @@ class BoxMover final : public ItemMover {
     items.tables = known.tables;
     items.positions = fields.positions();
     std::ranges::copy(fields.velocities(), items.velocities);
-    items.slots = slots_of(exec, fields, set, items.count);
+    items.slots = side_values(fields, exec, set.slots.describe(exec, {}), items.count);
     items.marks = side_values(fields, exec, set.marks.describe(exec, {}), items.count);
-  }
-
-  static Strided slots_of(ParticleExec exec, ItemFields const& fields, ParticleSet const& set,
-                          int count) {
-    ItemArray const slots = set.slots.describe(exec, {});
-    if (fields.has(slots.data)) fail(fields.naming(slots), " is the slots, and so is no field too");
-    return side_values(fields, exec, slots, count);
   }
 
   Tables const& tables_for(ParticleExec exec, NumberKind kind) {

@@ -4,6 +4,7 @@
 #include "words/phases.hpp"
 
 #include <algorithm>
+#include <exception>
 #include <limits>
 
 namespace selvage::detail {
@@ -32,7 +33,8 @@ void MigrationFlight::pack(ParticleExec exec, Pace pace, Whereabouts const& item
   items_ = items;
   signature_ = fields_.signature();
   drops_lost_ = is_absorbing_;
-  has_arrived_ = has_wait_failed_ = has_finish_failed_ = false;
+  has_arrived_ = has_wait_failed_ = false;
+  failed_on_.clear();
   starts_ = movers_->list(exec.instance, items, pace == Pace::at_once);
   for (int p = 0; p < std::ssize(leaving_); ++p)
     leaving_[p] = {nullptr, starts_[Fate::first_peer + p], count_of(Fate::first_peer + p)};
@@ -89,13 +91,18 @@ std::span<int const> MigrationFlight::lost() {
 }
 
 int MigrationFlight::finish(ParticleSet const& set, FieldAdder add) {
-  has_finish_failed_ = true;
-  wait();
-  auto const region = enter(Phase::unpack);
   ParticleExec const exec = shipment_.exec();
-  int const size = checked_size(drops_lost_);
-  take_fields_with_room(set, add, size);
+  take_fields_again(set, add);
+  int size = 0;
+  try {
+    size = make_room(set, add);
+  } catch (...) {
+    fields_.take(exec, add);  // since some vectors may have grown
+    failed_on_ = identify(exec, fields_);
+    throw;
+  }
 
+  auto const region = enter(Phase::unpack);
   auto const arrivals = static_cast<int>(shipment_.arrivals());
   Unpacking job{arriving_.data(), arrivals, items_.count + arrivals - size, drops_lost_};
   std::vector<Stray> strays = find_strays(job);
@@ -120,7 +127,7 @@ int MigrationFlight::finish(ParticleSet const& set, FieldAdder add) {
   return size;
 }
 
-void MigrationFlight::take_fields_with_room(ParticleSet const& set, FieldAdder add, int size) {
+void MigrationFlight::take_fields_again(ParticleSet const& set, FieldAdder add) {
   ParticleExec const exec = shipment_.exec();
   fields_.take(exec, add);
   if (fields_.signature() != signature_)
@@ -129,9 +136,14 @@ void MigrationFlight::take_fields_with_room(ParticleSet const& set, FieldAdder a
   if (set.slots.is_given() != items_.slots.is_given())
     fail(link_.call(), ": finish takes .slots if the start did, and only then");
   checked_count(link_.call(), items_.count, fields_);
+  side_values(fields_, exec, set.slots.describe(exec, {}), items_.count);
+}
 
+int MigrationFlight::make_room(ParticleSet const& set, FieldAdder add) {
+  wait();
+  int const size = checked_size(drops_lost_);
+  ParticleExec const exec = shipment_.exec();
   ItemArray slots = set.slots.describe(exec, {});
-  side_values(fields_, exec, slots, items_.count);
   ItemArray const* small = fields_.shorter_than(size, false);
   if (set.slots.is_given() && !slots.can_grow && slots.view.extents[0] < size) small = &slots;
   if (small != nullptr)
@@ -148,6 +160,7 @@ void MigrationFlight::take_fields_with_room(ParticleSet const& set, FieldAdder a
   items_.slots = side_values(fields_, exec, slots, size);
   items_.positions = fields_.positions();
   std::ranges::copy(fields_.velocities(), items_.velocities);
+  return size;
 }
 
 std::vector<Stray> MigrationFlight::find_strays(Unpacking const& job) {
@@ -203,18 +216,30 @@ std::string MigrationFlight::describe_strays(std::span<Stray const> strays) cons
 void MigrationFlight::drop() noexcept {
   try {
     if (!has_wait_failed_) wait();
-  } catch (
-      std::exception const&) {  // NOLINT(bugprone-empty-catch): `unfinished` will meet it again
+  } catch (std::exception const&) {  // NOLINT(bugprone-empty-catch): `finish` will meet it again
   }
-  state_ = has_finish_failed_ ? State::to_retry : State::dropped;
+  state_ =
+      !failed_on_.empty() || std::uncaught_exceptions() > 0 ? State::interrupted : State::dropped;
 }
 
-void MigrationFlight::require_same(int count, ItemFields const& fields) const {
-  if (count != items_.count || fields.signature() != signature_)
-    fail(link_.call(),
-         ": the last migration threw before it had ended, so this call must be its "
-         "second try, with the same fields and the same count of ",
-         items_.count);
+void MigrationFlight::take_up(ParticleExec exec) {
+  if (exec.engine != engine())
+    fail(link_.call(), ": the unfinished migration started on ", engine()->name,
+         ", and cannot end on ", exec.engine->name);
+  shipment_.move_to(exec.instance);
+  state_ = State::held;
+}
+
+bool MigrationFlight::is_repeated_by(ParticleExec exec, int count, ItemFields const& fields) const {
+  return count == items_.count && fields.signature() == signature_ &&
+         failed_on_ == identify(exec, fields);
+}
+
+// Larger Views are elsewhere, and another species may have the same types and count.
+std::string MigrationFlight::identify(ParticleExec exec, ItemFields const& fields) const {
+  if (items_.is_by_rank || items_.count == 0) return fields.describe();
+  return describe_position(exec, fields.positions(), items_.frame.dim, 0) +
+         describe_position(exec, fields.positions(), items_.frame.dim, items_.count - 1);
 }
 
 std::string MigrationFlight::describe_loss() const {

@@ -21,9 +21,9 @@ class MigrationFlight {
  public:
   enum class State : std::uint8_t {
     free,
-    held,     ///< by a PendingMigration
-    dropped,  ///< by that, with particles on their way
-    to_retry  ///< likewise, after `finish` had thrown, so the next start is a second try
+    held,        ///< by a PendingMigration
+    dropped,     ///< by that, with particles on their way
+    interrupted  ///< likewise, because of an exception, so the next start may be a second try
   };
 
   /// The link and the neighbours outlive it.
@@ -45,9 +45,9 @@ class MigrationFlight {
   int finish(ParticleSet const& set, FieldAdder add);
 
   void drop() noexcept;
-  void take_up() { state_ = State::held; }
-  /// Throws unless a start with `count` of these fields is the same call again.
-  void require_same(int count, ItemFields const& fields) const;
+  void take_up(ParticleExec exec);
+  /// Whether a start with `count` of these fields repeats the call whose `finish` threw.
+  bool is_repeated_by(ParticleExec exec, int count, ItemFields const& fields) const;
   /// In words, for when it will never be finished.
   std::string describe_loss() const;
 
@@ -55,7 +55,9 @@ class MigrationFlight {
   void wait();
   int count_of(int fate) const { return starts_[fate + 1] - starts_[fate]; }
   int checked_size(bool drops_lost) const;
-  void take_fields_with_room(ParticleSet const& set, FieldAdder add, int size);
+  void take_fields_again(ParticleSet const& set, FieldAdder add);
+  int make_room(ParticleSet const& set, FieldAdder add);
+  std::string identify(ParticleExec exec, ItemFields const& fields) const;
   std::vector<Stray> find_strays(Unpacking const& job);
   std::string describe_strays(std::span<Stray const> strays) const;
 
@@ -77,7 +79,7 @@ class MigrationFlight {
   bool drops_lost_ = false;
   bool has_arrived_ = false;
   bool has_wait_failed_ = false;
-  bool has_finish_failed_ = false;
+  std::string failed_on_;  // what `identify` said when `finish` threw
 };
 
 }  // namespace selvage::detail

@@ -233,6 +233,7 @@ class GhostExchanger final : public GhostKeeper {
     if (ItemArray const* const array = fields.shorter_than(owned + size, true))
       fail(fields.naming(*array), " has ", array->view.extents[0], " entries, but ", owned,
            " particles and ", size, " ghosts need ", owned + size);
+    fields.require_distinct();
     if (flight.is_sum) fields.require_addends();
     if (NumberKind const kind = fields.positions().kind;
         kind != NumberKind::none && kind != frame_.kind)

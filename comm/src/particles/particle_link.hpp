@@ -42,10 +42,9 @@ std::string describe_geometry(Levels<Dim> const& levels, Frame const& frame) {
 
 /// The count of a call, once it is known to be within all its fields.
 inline int checked_count(char const* call, ParticleCount count, ItemFields const& fields) {
-  if (!count.value && fields.first().vector_label == nullptr)
-    fail(fields.naming(fields.first()),
-         " may have spare entries, so say how many there are in .count");
-  std::int64_t const items = count.value.value_or(fields.first().view.extents[0]);
+  if (!count.value)
+    fail(fields.naming(fields.first()), " may hold ghosts or spare entries, so give the .count");
+  std::int64_t const items = *count.value;
   if (items < 0 || items >= std::numeric_limits<int>::max())
     fail(call, ": a count of ", items, "; it must be from 0 to 2^31 - 2");
   if (ItemArray const* const array = fields.shorter_than(items, true))

@@ -29,6 +29,8 @@ class Shipment {
   ParticleEngine const* engine() const { return engine_; }
   /// That of the last exchange to begin.
   ParticleExec exec() const { return {engine_, buffers_->exec()}; }
+  /// Has the rest of an exchange run on another instance.
+  void move_to(void const* exec) { buffers_->begin(exec); }
 
   /// Begins an exchange of such parcels. Returns where kernels are to write them.
   ItemParcel const* claim(void const* exec, std::span<ItemParcel const> leaving, int item_bytes);

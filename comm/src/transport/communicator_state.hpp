@@ -9,10 +9,12 @@
 #include <list>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace selvage::detail {
 
 class Mailboxes;
+class MessageCourier;
 
 /// What copies of a Communicator share, in a build with MPI.
 struct CommunicatorState {
@@ -31,6 +33,8 @@ struct CommunicatorState {
   /// Set with the first connection that wants them, and null for a rank that shares no memory.
   std::optional<std::shared_ptr<Mailboxes>> mailboxes;
   std::optional<std::int64_t> eager_limit;
+  /// Those that have started and have yet to post their receives, oldest first.
+  std::vector<MessageCourier*> unposted;
   bool is_in_all_or_none = false;
 };
 

@@ -1,5 +1,6 @@
 #include "transport/message_courier.hpp"
 
+#include "transport/communicator_state.hpp"
 #include "transport/mpi_check.hpp"
 
 #include <algorithm>
@@ -30,6 +31,7 @@ bool have_ended(Requests& requests) {
 
 MessageCourier::MessageCourier(MpiConnection& connection, Round const& round)
     : connection_(connection),
+      unposted_(state_of(connection.comm).unposted),
       round_(round),
       receives_(round.peers.size()),
       offsets_(round.peers.size()),
@@ -42,7 +44,7 @@ MessageCourier::MessageCourier(MpiConnection& connection, Round const& round)
     departures_.emplace_back(connection, peer);
     receptions_.emplace_back(connection, peer);
     uses_mpi_ |= connection.member_of(peer) < 0;
-    if (!round.is_everywhere) connection.tally_of(peer);  // so that it is sent refusals
+    connection.tally_of(peer);  // so that it is sent refusals
   }
 }
 
@@ -61,7 +63,7 @@ void MessageCourier::claim(std::span<Consignment> sends) {
   if (!headers_)
     headers_ = std::make_shared<std::vector<std::byte>>(sends.size() * connection_.header_bytes());
   auto const lock = connection_.lock();
-  connection_.unposted.reserve(connection_.unposted.size() + 1);
+  unposted_.reserve(unposted_.size() + 1);
   step_ = Step::claimed;
   sends_ = sends;
   outbox_bytes_ = 0;
@@ -100,7 +102,7 @@ void MessageCourier::start(Turn const& turn, std::string_view description,
       departures_[p].send(&(*headers_)[p * connection_.header_bytes()], send_requests_);
   }
   for (int const p : coming_) receptions_[p].expect();
-  connection_.unposted.push_back(this);
+  unposted_.push_back(this);
 }
 
 void MessageCourier::write_headers(std::string_view description) {
@@ -150,8 +152,8 @@ std::span<Consignment const> MessageCourier::wait() {
 
 bool MessageCourier::advance(double seconds_waited) {
   auto const lock = connection_.lock();
-  for (auto& unposted = connection_.unposted; step_ == Step::sent; unposted.erase(unposted.begin()))
-    if (!unposted.front()->post_receives()) return false;
+  while (step_ == Step::sent)
+    if (!next_to_post().post_receives()) return false;
   if (step_ == Step::receiving) {
     if (!have_ended(receive_requests_)) return false;
     read_headers();
@@ -163,6 +165,24 @@ bool MessageCourier::advance(double seconds_waited) {
   }
   step_ = Step::ended;
   return true;
+}
+
+void MessageCourier::post_all_that_can(Communicator const& comm) {
+  auto const& unposted = state_of(comm).unposted;
+  for (std::size_t next = 0; next < unposted.size();) {
+    MessageCourier& courier = *unposted[next];
+    auto const lock = courier.connection_.lock();
+    try {
+      if (&courier.next_to_post() == &courier && courier.post_receives()) continue;
+    } catch (std::exception const&) {  // NOLINT(bugprone-empty-catch): its own wait will meet it
+    }
+    ++next;
+  }
+}
+
+MessageCourier& MessageCourier::next_to_post() const {
+  return **std::ranges::find(unposted_, &connection_,
+                             [](MessageCourier const* each) { return &each->connection_; });
 }
 
 bool MessageCourier::post_receives() {
@@ -178,6 +198,7 @@ bool MessageCourier::post_receives() {
     receives_[p].data =
         receptions_[p].receive(from_offset(inbox, offsets_[p]), round_.kind, receive_requests_);
   step_ = Step::receiving;
+  std::erase(unposted_, this);
   return true;
 }
 
@@ -215,7 +236,7 @@ bool MessageCourier::agrees(int peer, OpenHeader const& theirs, std::string_view
   return false;
 }
 
-// A peer posts its receives only while it waits for this exchange, and may be waiting for another
+// A peer posts its receives only while it waits in Selvage, and may be in an MPI call of the user's
 // that needs this rank. But most MPIs move a message only while its sender is calling them.
 bool MessageCourier::may_run_ahead(double seconds_waited) const {
   return may_leave_over_ && seconds_waited > time_for_slow_network(outbox_bytes_) &&
@@ -242,11 +263,13 @@ void MessageCourier::stand_aside(double seconds_waited) {
   first_tested_.reset();
   auto const lock = connection_.lock();
   std::string late;
-  if (step_ == Step::sent)
-    for (int const p : connection_.unposted.front()->coming_)
-      if (!connection_.unposted.front()->receptions_[p].is_announced(round_.kind))
+  if (step_ == Step::sent) {
+    MessageCourier& oldest = next_to_post();
+    for (int const p : oldest.coming_)
+      if (!oldest.receptions_[p].is_announced(oldest.round_.kind))
         late +=
             concatenate(late.empty() ? " to receive from rank " : ", and rank ", round_.peers[p]);
+  }
   fail("selvage: rank ", connection_.comm.rank(), " has waited ", patience, " s",
        late.empty() ? " for its messages" : late, ", in an exchange of particles");
 }
@@ -257,7 +280,7 @@ void MessageCourier::release() noexcept {
   auto const lock = connection_.lock();
   if (step_ != Step::claimed && step_ != Step::ended) {
     connection_.set_broken();
-    std::erase(connection_.unposted, this);
+    std::erase(unposted_, this);
     if (mpi_is_running()) {
       for (MPI_Request& request : receive_requests_) {
         if (request == MPI_REQUEST_NULL) continue;

@@ -28,6 +28,9 @@ class MessageCourier final : public Courier {
   std::string const& disagreement() const override { return disagreement_; }
   void release() noexcept override;
 
+  /// For a rank that is waiting for any exchange, since a peer may be waiting for another.
+  static void post_all_that_can(Communicator const& comm);
+
  private:
   using Clock = std::chrono::steady_clock;
 
@@ -36,6 +39,8 @@ class MessageCourier final : public Courier {
   void write_headers(std::string_view description);
   void swap_headers();
   bool advance(double seconds_waited);
+  /// The oldest courier of its connection that has yet to post its receives, which goes first.
+  MessageCourier& next_to_post() const;
   bool post_receives();
   void read_headers();
   bool agrees(int peer, OpenHeader const& theirs, std::string_view description);
@@ -45,6 +50,7 @@ class MessageCourier final : public Courier {
   double seconds_since_first_test();
 
   MpiConnection& connection_;
+  std::vector<MessageCourier*>& unposted_;  // the communicator's
   Round const round_;
   std::vector<OpenDeparture> departures_;
   std::vector<OpenReception> receptions_;

@@ -69,6 +69,7 @@ void MpiConnection::discard_unwanted() const noexcept {
 }
 
 void MpiConnection::stand_aside() const {
+  MessageCourier::post_all_that_can(comm);
   if (!mailboxes) return;
   // The peer may need this rank's core, or be waiting in MPI for a send of this rank's to move.
   // A probe that finds a message need not drive MPI, and none comes from this rank.

@@ -9,7 +9,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 namespace selvage::detail {
 
@@ -53,8 +52,6 @@ inline double time_for_slow_network(std::int64_t bytes) {
   constexpr double bytes_a_second = 1e8;
   return latency + static_cast<double>(bytes) / bytes_a_second;
 }
-
-class MessageCourier;
 
 /// Connects ranks by MPI's messages and, on one node, by mail.
 class MpiConnection final : public Connection {
@@ -102,8 +99,6 @@ class MpiConnection final : public Connection {
   std::uint64_t const object;
   MessageTag const tag;
   std::int64_t const eager_limit;  ///< 0 if no parcel is cut for it
-  /// The couriers that have started and have yet to post their receives, oldest first.
-  std::vector<MessageCourier*> unposted;
 
  private:
   std::map<int, Tally> tallies_;

@@ -67,18 +67,46 @@ TYPED_TEST(ParticleFields, MayBeVectorsThatGrowAndShrink) {
   x.assign(exec, std::vector(count, middle_of_next(1)));
   origins.assign(exec, std::vector(count, world().rank()));
 
-  int const now =
-      Migration(world(), unit_ring()).migrate(exec, {.slots = slots}, positions(x), origins);
+  int const now = Migration(world(), unit_ring())
+                      .migrate(exec, {.count = count, .slots = slots}, positions(x), origins);
   EXPECT_EQ(now, 100 * (rank_after(-1) + 1));
   EXPECT_THAT((std::vector{x.size(), origins.size(), slots.size()}), testing::Each(now));
   auto const on_host = origins.host(exec, read_only);
   EXPECT_EQ(std::count(on_host.data(), on_host.data() + now, rank_after(-1)), now);
 
   auto const ghosts =
-      ParticleHalo(world(), unit_ring(), {.cutoff = 0.75}).find(exec, {}, positions(x));
+      ParticleHalo(world(), unit_ring(), {.cutoff = 0.75}).find(exec, now, positions(x));
   ghosts.fill(exec, positions(x));
   EXPECT_EQ(x.size(), std::size_t(now + ghosts.size()));
   EXPECT_EQ(world().sum(ghosts.size()), 2 * world().sum(now));
+
+  Migration const again(world(), unit_ring());
+  EXPECT_ERROR(again.migrate(exec, {}, positions(x)), "may hold ghosts");
+  EXPECT_EQ(again.migrate(exec, {.count = now}, positions(x)), now);
+  EXPECT_EQ(x.size(), std::size_t(now));
+}
+
+TYPED_TEST(ParticleFields, MayHoldTheirOwnSlots) {
+  struct Cell {
+    int cell;
+    int slot;
+  };
+  TypeParam const exec;
+  auto const layout = tile(Box<1>{{0}, {3 * world().size()}}, 1, world().size(), periodic);
+  auto const next = layout.boxes_of(rank_after(1));
+  auto const cells = upload(
+      exec, std::vector<Cell>{{next[1].lo[0], -1}, {next[2].lo[0], -1}, {next[0].lo[0], -1}});
+  ParticleSet const set{.count = 3,
+                        .slots = Kokkos::subview(members(cells, &Cell::slot), Kokkos::ALL, 0)};
+  Migration const migration(world(), Geometry(layout));
+  migration.migrate(exec, set, positions(cells, &Cell::cell));
+  migration.group_by_box(exec, set, cells);
+  for (int slot = 0; slot < 3; ++slot) {
+    EXPECT_EQ(download(exec, cells)[slot].slot, slot);
+    EXPECT_EQ(download(exec, cells)[slot].cell, layout.boxes_of(world().rank())[slot].lo[0]);
+  }
+  EXPECT_ERROR(migration.group_by_box(exec, set, cells, members(cells, &Cell::slot)),
+               "a part of another field");
 }
 
 // More columns than one launch takes, and Views whose layouts differ between the ranks.

@@ -86,6 +86,33 @@ TYPED_TEST(ParticleMistakes, ViewsThatAreTooSmallGetASecondTry) {
   }
 }
 
+// Rank 0 has too little room for the first of two species, while the others go on.
+TYPED_TEST(ParticleMistakes, ASecondTryTakesNoOtherSpeciesAndWaitsForNobody) {
+  if (world().size() == 1) GTEST_SKIP() << "needs two ranks";
+  Migration const migration(world(), unit_ring());
+  Line<TypeParam> electrons({0.25}, 1);
+  Line<TypeParam> ions({0.75}, world().size());
+  auto const both = [&] {
+    auto first = migration.start(ions.exec, {.count = 1}, positions(electrons.x), electrons.ids);
+    auto second = migration.start(ions.exec, {.count = 1}, positions(ions.x), ions.ids);
+    electrons.count = first.finish(positions(electrons.x), electrons.ids);
+    ions.count = second.finish(positions(ions.x), ions.ids);
+  };
+  EXPECT_ERROR(both(), world().rank() == 0 ? "enlarge the Views" : nothing_thrown);
+  if (world().rank() == 0) {
+    EXPECT_ERROR(ions.migrate(migration), "not seen to repeat it");
+    electrons.grow(world().size());
+    electrons.migrate(migration);
+    EXPECT_ERROR(ions.migrate(migration), "not seen to repeat it");
+    ions.exec = new_stream<TypeParam>();
+    ions.count = migration.unfinished(ions.exec).finish(positions(ions.x), ions.ids);
+    EXPECT_THAT(download(ions.exec, ions.x), testing::Each(0.75));
+    EXPECT_THAT(download(ions.exec, electrons.x), testing::Each(0.25));
+  }
+  electrons.expect_each_once(1);
+  ions.expect_each_once(1);
+}
+
 TYPED_TEST(ParticleMistakes, StraysAreNamedAndStayWhileTheRestMove) {
   double const infinity = std::numeric_limits<double>::infinity();
   std::vector<std::pair<double, char const*>> const cases{
@@ -249,15 +276,12 @@ TEST(ParticleMistake, InTheFieldsNamesTheView) {
   Buffer<double, HostExec> const y("y", 3);
   Buffer<int, HostExec> const slots("slots", 2);
   auto const copy = y;
-  EXPECT_ERROR(migration.migrate(exec, {}, positions(x)), "\"x\" may have spare entries");
+  EXPECT_ERROR(migration.migrate(exec, {}, positions(x)), "\"x\" may hold ghosts or spare entries");
   EXPECT_ERROR(migration.migrate(exec, {.count = -1}, positions(x)), "a count of -1");
   EXPECT_ERROR(migration.migrate(exec, {.count = 3}, positions(y)), "\"y\" gives 1 components");
-  EXPECT_ERROR(migration.migrate(exec, {.count = 3}, positions(x), y, copy),
-               "\"y\" is passed twice");
+  EXPECT_ERROR(migration.group_by_box(exec, {.count = 3}, y, copy), "\"y\" is passed twice");
   EXPECT_ERROR(migration.migrate(exec, {.count = 3, .slots = slots}, positions(x)),
                "\"slots\" has 2 entries");
-  EXPECT_ERROR(migration.migrate(exec, {.count = 2, .slots = slots}, positions(x), slots),
-               "is no field too");
   EXPECT_ERROR(
       migration.migrate(exec, {.count = 1}, positions(x), upload(MockDevice{}, std::vector{1})),
       "cannot reach");

@@ -11,6 +11,8 @@
 
 #ifdef SELVAGE_ENABLE_MPI
 
+#include "transport/leftovers.hpp"
+
 namespace selvage::test {
 namespace {
 
@@ -82,6 +84,27 @@ TEST(ParticleMessages, NeverMixCallsThatEndInAnyOrder) {
       EXPECT_EQ(std::ranges::count(species[s], middle_of_next(0) + s / 32.0), 20'000 + s);
     }
   });
+}
+
+// Rank 0 waits for its parcel to be taken, which rank 1 must do while it waits for a halo.
+TEST(ParticleMessages, AreTakenInWhileARankWaitsForAnotherExchange) {
+  if (world().size() != 2) GTEST_SKIP() << "needs two ranks";
+  MessageOptions const by_mpi{.shared_memory = false};
+  Migration const migration(world(), unit_ring(), {.reach = 3, .messages = by_mpi});
+  Halo const halo(world(), ring_of(1), {.ghosts = 1, .messages = by_mpi});
+  std::vector x(100'000, middle_of_next(1));
+  std::vector u{0, 1, 0};
+  auto moving = migration.start(HostExec{}, {.count = x.size()}, positions(view_of(x)));
+  if (world().rank() == 1) halo.fill(HostExec{}, view_of(u));
+  // With no room to leave messages behind, as when they are very long.
+  auto const full =
+      detail::add_leftover({.requests = {MPI_REQUEST_NULL}, .bytes = detail::most_leftover_bytes})
+          .lock();
+  MPI_Irecv(nullptr, 0, MPI_BYTE, 0, 0, MPI_COMM_SELF, full->requests.data());
+  moving.finish(positions(view_of(x)));
+  MPI_Send(nullptr, 0, MPI_BYTE, 0, 0, MPI_COMM_SELF);
+  if (world().rank() == 0) halo.fill(HostExec{}, view_of(u));
+  EXPECT_THAT(x, testing::Each(middle_of_next(0)));
 }
 
 TYPED_TEST(ParticleTraffic, CostsASteadyRunNoAllocationAndFewWaits) {

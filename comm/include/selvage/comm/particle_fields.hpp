@@ -52,7 +52,7 @@ struct ParticleCount {
 
 /// Which entries of the fields are particles, and which boxes they are in. It borrows its arrays.
 struct ParticleSet {
-  /// Later entries are ignored. If the first field is a vector, this is by default its size.
+  /// Later entries, such as ghosts, are ignored. So it has no default, even for a vector.
   ParticleCount count{};
 
   /// An int for each particle: the slot of its box, or -1 if that is not known. A migration sets

@@ -77,7 +77,9 @@ class ItemFields {
   /// The first with fewer items than this, or null. Those that can grow may be left out.
   ItemArray const* shorter_than(std::int64_t items, bool even_if_it_can_grow) const;
   bool any_can_grow() const;
-  bool has(void const* data) const;
+  /// The column whose first item has this address in it, or null.
+  Column const* column_with(void const* address, Column const* other_than = nullptr) const;
+  void require_distinct() const;
   void require_addends() const;
 
   /// Throws unless `exec` reaches it.
