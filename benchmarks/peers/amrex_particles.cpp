@@ -115,6 +115,29 @@ Migrating migrating_in(Layout<3> const& layout, std::vector<Particle> const& par
           visit};
 }
 
+void visit_atoms(WithGhosts& all, bool ghosts, ParticleVisitor const& visit) {
+  for_each_tile(all, false, [&](auto& tile, amrex::Box const& /*box*/) {
+    auto const own = static_cast<int>(tile.numRealParticles());
+    for (int i = ghosts ? own : 0; i < (ghosts ? tile.numTotalParticles() : own); ++i)
+      visit(particle_in(tile, i));
+  });
+}
+
+void nudge(WithGhosts& all, double by) {
+  for_each_tile(all, true, [&](auto& tile, amrex::Box const& /*box*/) {
+    for (int i = 0; i < tile.numRealParticles(); ++i)
+      for (int d = 0; d < 3; ++d) component(tile, i, d) += by;
+  });
+}
+
+// It sums from the ghosts' own store, of which the tiles hold copies.
+void reset_forces(WithGhosts& all) {
+  for (WithGhosts::MyParIter each(all, 0); each.isValid(); ++each)
+    for (auto* const tile : {&each.GetParticleTile(), &all.GetNeighbors(0, each.index(), 0)})
+      for (int i = 0; i < tile->numTotalParticles(); ++i)
+        for (int c = 3; c < 6; ++c) component(*tile, i, c) = 1;
+}
+
 }  // namespace
 
 Migrating amrex_migrating(Layout<3> const& layout, std::vector<Particle> const& particles,
@@ -134,38 +157,16 @@ Ghosting amrex_ghosting(Layout<3> const& layout, double dx, std::vector<Particle
   for (int c = 3; c < 6; ++c) all->setRealCommComp(c, false);
   for (int c = 0; c < 2; ++c) all->setIntCommComp(c, false);
 
-  auto const visit = [all](bool ghosts) {
-    return [all, ghosts](ParticleVisitor const& visitor) {
-      for_each_tile(*all, false, [&](auto& tile, amrex::Box const& /*box*/) {
-        auto const own = static_cast<int>(tile.numRealParticles());
-        for (int i = ghosts ? own : 0; i < (ghosts ? tile.numTotalParticles() : own); ++i)
-          visitor(particle_in(tile, i));
-      });
-    };
-  };
-  auto const nudge = [all](double by) {
-    for_each_tile(*all, true, [&](auto& tile, amrex::Box const& /*box*/) {
-      for (int i = 0; i < tile.numRealParticles(); ++i)
-        for (int d = 0; d < 3; ++d) component(tile, i, d) += by;
-    });
-  };
-  // It sums from the ghosts' own store, of which the tiles hold copies.
-  auto const reset = [all] {
-    for (WithGhosts::MyParIter each(*all, 0); each.isValid(); ++each)
-      for (auto* const tile : {&each.GetParticleTile(), &all->GetNeighbors(0, each.index(), 0)})
-        for (int i = 0; i < tile->numTotalParticles(); ++i)
-          for (int c = 3; c < 6; ++c) component(*tile, i, c) = 1;
-  };
   return {[all] {
             all->clearNeighbors();
             all->fillNeighbors();
           },
           [all] { all->updateNeighbors(); },
           [all] { all->sumNeighbors(0, 3, 0, 0); },
-          nudge,
-          reset,
-          visit(false),
-          visit(true)};
+          [all](double by) { nudge(*all, by); },
+          [all] { reset_forces(*all); },
+          [all](ParticleVisitor const& visit) { visit_atoms(*all, false, visit); },
+          [all](ParticleVisitor const& visit) { visit_atoms(*all, true, visit); }};
 }
 
 }  // namespace selvage::bench

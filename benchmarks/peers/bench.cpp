@@ -52,8 +52,7 @@ void Bench::run(Case const& work) {
     std::tie(tasks.emplace_back(), peer_threads.emplace_back()) = at_its_best(peer, work.before);
   if (work.limit) tasks.push_back({work.limit, work.before});
   if (work.other_limit.task) tasks.push_back({work.other_limit.task, work.before});
-  if (work.variant.task)
-    tasks.push_back({work.variant.task, work.variant.before ? work.variant.before : work.before});
+  if (work.variant.task) tasks.push_back(at_its_best(work.variant, work.before).first);
   auto const seconds = median_seconds(work.name, tasks);
   for (Peer const& peer : work.peers)
     if (peer.use_threads) peer.use_threads(threads());

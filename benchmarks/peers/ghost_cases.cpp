@@ -104,13 +104,13 @@ Ghosting ghosting_by_selvage(Melt const& melt) {
 enum class GhostWork : std::uint8_t { find, fill, sum };
 
 // As in a run, a kernel has just written what each call reads.
-Peer checked(Melt const& melt, GhostWork kind, std::string const& subject, std::string const& name,
+Peer checked(Melt const& melt, GhostWork kind, std::string const& name, std::string const& side,
              Ghosting const& way) {
   constexpr double step = 1.0 / 4096;
   way.find();
-  Peer peer{name, kind == GhostWork::find ? way.find : way.fill,
+  Peer peer{side, kind == GhostWork::find ? way.find : way.fill,
             [way, by = std::make_shared<double>(-step)] { way.nudge(*by = -*by); }};
-  if (kind == GhostWork::sum) peer = {name, way.sum, way.reset};
+  if (kind == GhostWork::sum) peer = {side, way.sum, way.reset};
   peer.before();
   peer.task();
   std::uint64_t digest = 0;
@@ -120,7 +120,7 @@ Peer checked(Melt const& melt, GhostWork kind, std::string const& subject, std::
     way.visit_ghosts([&](Particle const& ghost) { digest += digest_of({ghost.x, {}, 0}); });
   }
   require_right(digest == (kind == GhostWork::sum ? melt.force_digest() : melt.ghost_digest(step)),
-                subject, name);
+                name, side);
   return peer;
 }
 

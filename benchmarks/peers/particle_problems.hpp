@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <utility>
 #include <vector>
 
 namespace selvage::bench {
@@ -59,7 +60,7 @@ struct Push {
   void operator()(std::int64_t id, std::array<double*, 3> const& x, Triple const& v) const {
     for (int d = 0; d < 3; ++d) *x[d] += dt * v[d];
     std::uint64_t const choice = scramble(id * 1000003 + step);
-    if (static_cast<int>(choice % 100) >= percent) return;
+    if (std::cmp_greater_equal(choice % 100, percent)) return;
     double& along = *x[choice / 100 % 3];
     along = std::floor(along / edge) * edge + (choice / 300 % 2 == 0 ? -0.25 : edge + 0.25);
   }

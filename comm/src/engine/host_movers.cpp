@@ -153,7 +153,7 @@ class HostMovers final : public MoverList {
   template <class Rules>
   void take_in(Whereabouts const& items, Rules const& rules, Columns columns, Unpacking const& job,
                ItemParcel const& parcel, int begin, int end) const {
-    MoverBatch<Rules> batch(items, rules);
+    MoverBatch<Rules> batch(items, rules);  // NOLINT(misc-const-correctness): only for some rules
     std::array<int, listed_at_once> places{};
     for (int size = 0; begin < end; begin += size) {
       size = std::min(listed_at_once, end - begin);

@@ -29,6 +29,14 @@ void with_known_length(int bytes, Use const& use) {
   }
 }
 
+template <class Length>
+void gather_part(Strided to, Strided from, int const* list, Length length, int count) {
+  for (int k = 0; k < count; ++k) {
+    if (k + items_ahead < count) __builtin_prefetch(from.address(list[k + items_ahead]), 0, 2);
+    std::memcpy(to.address(k), from.address(list[k]), length);
+  }
+}
+
 void copy_part(Strided to, int const* to_list, Strided from, int const* from_list, int bytes,
                int count) {
   if (to_list == nullptr && from_list == nullptr && to.stride == bytes && from.stride == bytes) {
@@ -36,19 +44,11 @@ void copy_part(Strided to, int const* to_list, Strided from, int const* from_lis
     return;
   }
   with_known_length(bytes, [=](auto length) {
-    if (to_list == nullptr && from_list != nullptr) {
-      for (int k = 0; k < count; ++k) {
-        if (k + items_ahead < count)
-          __builtin_prefetch(from.address(from_list[k + items_ahead]), 0, 2);
-        std::memcpy(to.address(k), from.address(from_list[k]), length);
-      }
-    } else if (to_list != nullptr && from_list == nullptr) {
-      for (int k = 0; k < count; ++k) std::memcpy(to.address(to_list[k]), from.address(k), length);
-    } else {
-      for (int k = 0; k < count; ++k)
-        std::memcpy(to.address(to_list != nullptr ? to_list[k] : k),
-                    from.address(from_list != nullptr ? from_list[k] : k), length);
-    }
+    if (to_list == nullptr && from_list != nullptr)
+      return gather_part(to, from, from_list, length, count);
+    for (int k = 0; k < count; ++k)
+      std::memcpy(to.address(to_list != nullptr ? to_list[k] : k),
+                  from.address(from_list != nullptr ? from_list[k] : k), length);
   });
 }
 

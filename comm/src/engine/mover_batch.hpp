@@ -150,7 +150,7 @@ class MoverBatch<PositionRules<Real>> {
       bool const is_above = x >= sides.map.hi;
       double const wrap = is_above ? down : -0.0;
       auto const wrapped = static_cast<Real>(x + (is_below ? up : wrap));
-      bool has_landed = is_within(wrapped, sides.map.lo, sides.map.hi);
+      bool const has_landed = is_within(wrapped, sides.map.lo, sides.map.hi);
       x_[d][k] = has_landed ? wrapped : sides.map.lo;
       flags_[k] |= folded * (int{is_below} | int{is_above}) | doubtful * int{!has_landed};
     }

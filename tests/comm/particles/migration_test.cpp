@@ -191,7 +191,7 @@ TEST(Migration, WritesOnlyWhereItsMoversAre) {
 }
 
 TYPED_TEST(Migrations, GroupByBoxInAStableOrder) {
-  TypeParam const exec = new_stream<TypeParam>();
+  auto const exec = new_stream<TypeParam>();
   using Arrays = TracerArrays<TypeParam, double>;
   for (int seed = 0; seed < 8; ++seed) {
     Random random(seed);

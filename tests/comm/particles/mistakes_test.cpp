@@ -275,11 +275,11 @@ TEST(ParticleMistake, InTheFieldsNamesTheView) {
   Kokkos::View<double* [2], Kokkos::HostSpace> const x("x", 3);
   Buffer<double, HostExec> const y("y", 3);
   Buffer<int, HostExec> const slots("slots", 2);
-  auto const copy = y;
   EXPECT_ERROR(migration.migrate(exec, {}, positions(x)), "\"x\" may hold ghosts or spare entries");
   EXPECT_ERROR(migration.migrate(exec, {.count = -1}, positions(x)), "a count of -1");
   EXPECT_ERROR(migration.migrate(exec, {.count = 3}, positions(y)), "\"y\" gives 1 components");
-  EXPECT_ERROR(migration.group_by_box(exec, {.count = 3}, y, copy), "\"y\" is passed twice");
+  EXPECT_ERROR(migration.group_by_box(exec, {.count = 3}, y, Buffer<double, HostExec>(y)),
+               "\"y\" is passed twice");
   EXPECT_ERROR(migration.migrate(exec, {.count = 3, .slots = slots}, positions(x)),
                "\"slots\" has 2 entries");
   EXPECT_ERROR(

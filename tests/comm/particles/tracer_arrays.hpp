@@ -75,7 +75,7 @@ class TracerArrays {
   }
 
   static int eighths_in(Real x) {
-    return static_cast<int>(std::is_integral_v<Real> ? x * eighths + eighths / 2 : x * 4 * eighths);
+    return static_cast<int>(std::is_integral_v<Real> ? (x + 0.5) * eighths : x * 4 * eighths);
   }
 
   static Tag tag_of(std::int64_t id) {

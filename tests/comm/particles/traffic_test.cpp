@@ -108,7 +108,7 @@ TEST(ParticleMessages, AreTakenInWhileARankWaitsForAnotherExchange) {
 }
 
 TYPED_TEST(ParticleTraffic, CostsASteadyRunNoAllocationAndFewWaits) {
-  TypeParam const exec = new_stream<TypeParam>();
+  auto const exec = new_stream<TypeParam>();
   Migration const migration(world(), unit_ring(), {.reach = 1});
   ParticleHalo const halo(world(), unit_ring(), {.cutoff = 0.25});
   auto const x = upload(exec, std::vector(3000, middle_of_next(0)));

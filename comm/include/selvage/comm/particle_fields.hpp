@@ -33,11 +33,12 @@ auto members(View const& structs, Member Struct::* member) {
   static_assert(std::is_same_v<typename View::value_type, Struct> && View::rank() == 1,
                 "this takes a View with one struct for each particle, and a member of that struct");
   static_assert(sizeof(Struct) % sizeof(Number) == 0, "the structs are packed too closely");
+  constexpr std::size_t number_bytes = sizeof(Number);
   auto* const bytes = reinterpret_cast<std::byte*>(structs.data());
   return Kokkos::View<Number**, Kokkos::LayoutStride, typename View::memory_space>(
       reinterpret_cast<Number*>(bytes != nullptr ? bytes + detail::offset_of(member) : nullptr),
-      Kokkos::LayoutStride(structs.extent(0), structs.stride(0) * (sizeof(Struct) / sizeof(Number)),
-                           sizeof(Member) / sizeof(Number), 1));
+      Kokkos::LayoutStride(structs.extent(0), structs.stride(0) * (sizeof(Struct) / number_bytes),
+                           sizeof(Member) / number_bytes, 1));
 }
 
 /// A number of particles, from any type of integer.

@@ -181,8 +181,8 @@ class BasicVector : public detail::Owner<T, MemorySpace, Dual> {
   void set_size(Exec const& exec, std::size_t size, std::size_t keep) {
     if (size == size_) return;
     if (size > capacity_) {
-      double const ample =
-          std::min(static_cast<double>(capacity_) * reserve_factor_, 0.5 * Base::max_size);
+      double const ample = std::min(static_cast<double>(capacity_) * reserve_factor_,
+                                    0.5 * static_cast<double>(Base::max_size));
       reallocate(exec, borrowed_ ? size : std::max(size, static_cast<std::size_t>(ample)), keep);
     }
     storage_.truncate(bytes_of(keep));

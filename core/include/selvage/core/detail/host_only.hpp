@@ -3,7 +3,6 @@
 #include <Kokkos_Macros.hpp>
 
 #include <memory>
-#include <utility>
 
 namespace selvage::detail {
 
@@ -12,7 +11,7 @@ namespace selvage::detail {
 template <class T>
 class HostOnly {
  public:
-  explicit HostOnly(T value) : value_(std::move(value)) {}
+  explicit HostOnly(T const& value) : value_(value) {}
 
   KOKKOS_FUNCTION HostOnly([[maybe_unused]] HostOnly const& other) {
     KOKKOS_IF_ON_HOST((std::construct_at(&value_, other.value_);))

@@ -10,11 +10,11 @@ namespace selvage::detail {
 
 /// With an order it takes items out in that order, and with none it puts them back.
 struct Reorder : PlainMover {
-  ItemParcel scratch;
+  ItemParcel sorted;
   int const* order;
 
   KOKKOS_FUNCTION ItemMove move_of(int thread) const {
-    ItemPlace const in_scratch{thread, &scratch};
+    ItemPlace const in_scratch{thread, &sorted};
     return order != nullptr ? ItemMove{in_scratch, {order[thread]}}
                             : ItemMove{{thread}, in_scratch};
   }
@@ -39,12 +39,12 @@ class DeviceSorter final : public BoxSorter {
     for (Column column : columns) {
       column.section = column.offset = 0;
       column.record = column.parts * column.part_bytes;
-      ItemParcel const scratch{scratch_.at_least(exec, std::int64_t{column.record} * particles_), 0,
-                               particles_};
+      ItemParcel const sorted{scratch_.at_least(exec, std::int64_t{column.record} * particles_), 0,
+                              particles_};
       launch_copies("selvage::Migration::group", exec, particles_, Columns(&column, 1),
-                    Reorder{{}, scratch, sort_.order(exec)});
+                    Reorder{{}, sorted, sort_.order(exec)});
       launch_copies("selvage::Migration::group", exec, particles_, Columns(&column, 1),
-                    Reorder{{}, scratch, nullptr});
+                    Reorder{{}, sorted, nullptr});
     }
   }
 

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 namespace selvage::detail {
 
@@ -49,14 +50,17 @@ KOKKOS_INLINE_FUNCTION ItemParcel const& parcel_of(ItemParcel const* parcels, in
 /// Some bytes of each item. A parcel has a section for each field, with a *record* for each item.
 struct ItemBytes {
   Strided in_array;
-  int section;  ///< where that begins in a parcel of one item
+  std::int64_t section;  ///< where that begins in a parcel of one item
   int record;
   int offset;  ///< in the record
 
   KOKKOS_FUNCTION Strided in(ItemParcel const& parcel) const {
-    return {parcel.data + std::int64_t{section} * parcel.count + offset, record};
+    return {parcel.data + section * parcel.count + offset, record};
   }
 };
+
+// A derived class would use padding at the end, which SYCL's devices then lay out differently.
+static_assert(std::has_unique_object_representations_v<ItemBytes>);
 
 /// Equal parts of each item of a field, which are adjacent in a record.
 struct Column : ItemBytes {
