@@ -139,17 +139,19 @@ void run_migration_case(Bench& bench, int count, int edge, int percent) {
     work.peers.back().use_threads = AmrexRuntime::use_threads;
   }
 #endif
-  // The other two know of one box a rank.
+#ifdef SELVAGE_BENCH_PETSC
+  work.peers.push_back(
+      fastest({checked("PETSc", petsc_migrating(swarm.slabs, edge, swarm.own, 32)),
+               checked("PETSc", petsc_migrating(swarm.slabs, edge, swarm.own, 4))}));
+#endif
+  // Swaps are for one box a rank.
   if (boxes == 1) {
     work.peers.push_back(
         checked("hand-written", migrating_by_swaps(swarm.slabs, swarm.own, swarm.room())));
     work.peers.back().use_threads = use_threads_in_swaps;
-#ifdef SELVAGE_BENCH_PETSC
-    work.peers.push_back(fastest({checked("PETSc", petsc_migrating(swarm.slabs, swarm.own, 32)),
-                                  checked("PETSc", petsc_migrating(swarm.slabs, swarm.own, 4))}));
-#endif
   }
-  if (work.peers.empty()) return Bench::skip(work.name, "it needs an AMReX with particles and MPI");
+  if (work.peers.empty())
+    return Bench::skip(work.name, "it needs PETSc, or an AMReX with particles and MPI");
 
   Peer const ours = checked("Selvage", migrating_by_selvage(swarm, false));
   work.selvage = ours.task;

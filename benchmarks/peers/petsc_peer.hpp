@@ -42,9 +42,10 @@ std::function<void()> petsc_product(std::vector<int> const& starts, std::vector<
                                     std::vector<double> const& values, std::span<double> x,
                                     std::span<double> y);
 
-/// A basic DMSwarm, whose user wraps each position and names its rank. With a DM of cells it would
-/// also search that for every particle. It clears all its `spare` entries at each arrival, and
-/// reallocates when they run out.
-Migrating petsc_migrating(Slabs const& slabs, std::vector<Particle> const& particles, int spare);
+/// A basic DMSwarm, whose user wraps each position and names its rank, and its box if a rank has
+/// several of this `edge`. With a DM of cells it would also search that for every particle. It
+/// clears all its `spare` entries at each arrival, and reallocates when they run out.
+Migrating petsc_migrating(Slabs const& slabs, int edge, std::vector<Particle> const& particles,
+                          int spare);
 
 }  // namespace selvage::bench

@@ -18,19 +18,20 @@ namespace selvage::detail {
 inline constexpr int marked_at_once = 32;
 inline constexpr int listed_at_once = 2 * marked_at_once;
 
-/// The bits of the items for which `holds(k)` is true. A lane is as wide as a T.
-template <class T, class Predicate>
+/// The bits of the items for which `holds(k)` is true of any of their `Each` values in a row. A
+/// lane is as wide as a T.
+template <class T, int Each = 1, class Predicate>
 std::uint32_t mask_where(Predicate const& holds) {
   using Lane = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
   // Not every instruction set shifts each lane by a count of its own.
   static constexpr auto bits = [] {
-    std::array<Lane, marked_at_once> each{};
-    for (int k = 0; k < marked_at_once; ++k) each[k] = Lane{1} << k;
+    std::array<Lane, std::size_t{Each} * marked_at_once> each{};
+    for (int k = 0; k < Each * marked_at_once; ++k) each[k] = Lane{1} << (k / Each);
     return each;
   }();
   Lane mask = 0;
 #pragma GCC unroll 1
-  for (int k = 0; k < marked_at_once; ++k) mask |= -static_cast<Lane>(holds(k)) & bits[k];
+  for (int k = 0; k < Each * marked_at_once; ++k) mask |= -static_cast<Lane>(holds(k)) & bits[k];
   return static_cast<std::uint32_t>(mask);
 }
 
@@ -133,15 +134,23 @@ class BlockOfPositions {
   template <int Dim>
   std::uint32_t inside_own(Bounds const* by_slot, unsigned boxes, Strided const& slots,
                            int first) const {
-    std::uint32_t inside = 0;
-    for (int item = first + marked_at_once; item-- > first;) {
-      Bounds const& bounds = by_slot[std::min(slots.at<unsigned>(item), boxes)];
-      bool is_inside = true;
-      for (int d = 0; d < Dim; ++d)
-        is_inside &= is_within<double>(x_[d].template at<Real>(item), bounds.lo[d], bounds.hi[d]);
-      inside = 2 * inside + std::uint32_t{is_inside};
+    // The bounds are first laid out as the positions are, so that one SIMD loop compares them all.
+    constexpr int values = Dim * marked_at_once;
+    double lo[values];
+    double hi[values];
+    for (int k = 0; k < marked_at_once; ++k) {
+      Bounds const& bounds = by_slot[std::min(slots.at<unsigned>(first + k), boxes)];
+      std::copy_n(bounds.lo, Dim, lo + Dim * k);
+      std::copy_n(bounds.hi, Dim, hi + Dim * k);
     }
-    return inside;
+    Real gathered[values];
+    Real const* x = &x_[0].template at<Real>(first);
+    if (!are_interleaved_) {
+      for (int k = 0; k < marked_at_once; ++k)
+        for (int d = 0; d < Dim; ++d) gathered[Dim * k + d] = x_[d].template at<Real>(first + k);
+      x = gathered;
+    }
+    return ~mask_where<double, Dim>([&](int v) { return !is_within<double>(x[v], lo[v], hi[v]); });
   }
 
   template <int Dim>
