@@ -30,7 +30,6 @@ std::uint32_t mask_where(Predicate const& holds) {
     return each;
   }();
   Lane mask = 0;
-#pragma GCC unroll 1
   for (int k = 0; k < Each * marked_at_once; ++k) mask |= -static_cast<Lane>(holds(k)) & bits[k];
   return static_cast<std::uint32_t>(mask);
 }
