@@ -28,14 +28,24 @@ Real Geometry<Dim, Real>::face(int axis, int cell) const {
   return detail::first_where<Real>([&](Real x) { return axes_[axis].cell(x) >= cell; });
 }
 
-template class Geometry<1, double>;
-template class Geometry<2, double>;
-template class Geometry<3, double>;
-template class Geometry<1, float>;
-template class Geometry<2, float>;
-template class Geometry<3, float>;
-template class Geometry<1, int>;
-template class Geometry<2, int>;
-template class Geometry<3, int>;
+// Only these, since instantiating the whole class for an AMD GPU crashes Clang 17.
+template void Geometry<1, double>::lay_out(Corner const&, Corner const&);
+template void Geometry<2, double>::lay_out(Corner const&, Corner const&);
+template void Geometry<3, double>::lay_out(Corner const&, Corner const&);
+template void Geometry<1, float>::lay_out(Corner const&, Corner const&);
+template void Geometry<2, float>::lay_out(Corner const&, Corner const&);
+template void Geometry<3, float>::lay_out(Corner const&, Corner const&);
+template void Geometry<1, int>::lay_out(Corner const&, Corner const&);
+template void Geometry<2, int>::lay_out(Corner const&, Corner const&);
+template void Geometry<3, int>::lay_out(Corner const&, Corner const&);
+template double Geometry<1, double>::face(int, int) const;
+template double Geometry<2, double>::face(int, int) const;
+template double Geometry<3, double>::face(int, int) const;
+template float Geometry<1, float>::face(int, int) const;
+template float Geometry<2, float>::face(int, int) const;
+template float Geometry<3, float>::face(int, int) const;
+template int Geometry<1, int>::face(int, int) const;
+template int Geometry<2, int>::face(int, int) const;
+template int Geometry<3, int>::face(int, int) const;
 
 }  // namespace selvage

@@ -129,8 +129,8 @@ class HostGhosts final : public GhostList {
         if (other == nullptr) return;
         search = other;
       }
-      rules.for_each_ghost(*search, position,
-                           [&](int target) { runs[target].items.push_back(item); });
+      for (TargetWalk walk = rules.targets_of(*search, position); walk.advance();)
+        runs[walk.target()].items.push_back(item);
     }
   };
 

@@ -106,6 +106,22 @@ void add_part(Strided to, int const* list, Strided from, Length length, int coun
   }
 }
 
+template <class T>
+void add_column(Column const& column, int const* to, ItemRun const& from, int count) {
+  int const length = column.part_bytes / static_cast<int>(sizeof(T));
+  for (int part = 0; part < column.parts; ++part) {
+    Strided const sums = ItemRun().of(column, part);
+    Strided const terms = from.of(column, part);
+    if (length == 1) {
+      add_part<T>(sums, to, terms, std::integral_constant<int, 1>(), count);
+    } else if (length == 3) {
+      add_part<T>(sums, to, terms, std::integral_constant<int, 3>(), count);
+    } else {
+      add_part<T>(sums, to, terms, length, count);
+    }
+  }
+}
+
 }  // namespace
 
 void prefetch_items(Columns columns, std::span<int const> items) {
@@ -135,22 +151,12 @@ void copy_shifted_items(Columns columns, Coordinates const& positions, int dim, 
 }
 
 void add_items(Columns columns, int const* to, ItemRun const& from, int count) {
+  // Unsigned integers wrap round if they overflow.
   for (Column const& column : columns) {
-    with_addend_type(column.addends, [&](auto zero) {
-      using T = decltype(zero);
-      int const length = column.part_bytes / static_cast<int>(sizeof(T));
-      for (int part = 0; part < column.parts; ++part) {
-        Strided const sums = ItemRun().of(column, part);
-        Strided const terms = from.of(column, part);
-        if (length == 1) {
-          add_part<T>(sums, to, terms, std::integral_constant<int, 1>(), count);
-        } else if (length == 3) {
-          add_part<T>(sums, to, terms, std::integral_constant<int, 3>(), count);
-        } else {
-          add_part<T>(sums, to, terms, length, count);
-        }
-      }
-    });
+    if (column.addends == NumberKind::float64) add_column<double>(column, to, from, count);
+    if (column.addends == NumberKind::float32) add_column<float>(column, to, from, count);
+    if (column.addends == NumberKind::int32) add_column<std::uint32_t>(column, to, from, count);
+    if (column.addends == NumberKind::int64) add_column<std::uint64_t>(column, to, from, count);
   }
 }
 

@@ -22,7 +22,9 @@ struct GhostsOfParticles {
     auto const position = rules.position_of(item);
     GhostSearch const* const search = rules.search_for(position);
     if (search == nullptr) return visit(-1);
-    if (!position.is_in(search->quiet)) rules.for_each_ghost(*search, position, visit);
+    if (position.is_in(search->quiet)) return;
+    for (TargetWalk walk = rules.targets_of(*search, position); walk.advance();)
+      visit(walk.target());
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {

@@ -10,6 +10,42 @@
 
 namespace selvage::detail {
 
+/// Gives the target of each ghost of a position, once and rising.
+class TargetWalk {
+ public:
+  KOKKOS_FUNCTION TargetWalk(GhostTables const& tables, GhostSearch const& search, double const* x)
+      : regions_(tables.regions + search.first_region), words_(search.words) {
+    for (int d = 0; d < 3; ++d) {
+      int interval = 0;
+      for (int c = 0; c < search.cuts[d]; ++c)
+        interval += tables.cuts[search.first_cut[d] + c] <= x[d] ? 1 : 0;
+      masks_[d] = tables.masks + search.first_mask[d] + interval * search.words;
+    }
+  }
+
+  /// Moves on to the next, if there is one.
+  KOKKOS_FUNCTION bool advance() {
+    for (int const last = target_; target_ == last; bits_ &= bits_ - 1) {
+      while (bits_ == 0) {
+        if (++word_ >= words_) return false;
+        bits_ = masks_[0][word_] & masks_[1][word_] & masks_[2][word_];
+      }
+      target_ = regions_[64 * word_ + Kokkos::Experimental::countr_zero_builtin(bits_)].target;
+    }
+    return true;
+  }
+
+  KOKKOS_FUNCTION int target() const { return target_; }
+
+ private:
+  GhostRegion const* regions_;
+  std::uint64_t const* masks_[3]{};
+  int words_;
+  int word_ = -1;
+  std::uint64_t bits_ = 0;
+  int target_ = -1;
+};
+
 template <class Real>
 class GhostRules {
  public:
@@ -48,27 +84,8 @@ class GhostRules {
     return fate == Fate::lost ? nullptr : tables_.searches + Fate::in_slot(fate);
   }
 
-  /// Calls `visit(target)` once for each of its ghosts, by rising target.
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each_ghost(GhostSearch const& search,
-                                                  Position const& position,
-                                                  Visit const& visit) const {
-    std::uint64_t const* masks[3];
-    for (int d = 0; d < 3; ++d) {
-      int interval = 0;
-      for (int c = 0; c < search.cuts[d]; ++c)
-        interval += tables_.cuts[search.first_cut[d] + c] <= position.x[d] ? 1 : 0;
-      masks[d] = tables_.masks + search.first_mask[d] + interval * search.words;
-    }
-    int last = -1;
-    for (int w = 0; w < search.words; ++w) {
-      for (auto bits = masks[0][w] & masks[1][w] & masks[2][w]; bits != 0; bits &= bits - 1) {
-        int const region = 64 * w + Kokkos::Experimental::countr_zero_builtin(bits);
-        int const target = tables_.regions[search.first_region + region].target;
-        if (target != last) visit(target);
-        last = target;
-      }
-    }
+  KOKKOS_FUNCTION TargetWalk targets_of(GhostSearch const& search, Position const& position) const {
+    return {tables_, search, position.x};
   }
 
  private:

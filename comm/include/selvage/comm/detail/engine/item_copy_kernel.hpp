@@ -30,9 +30,9 @@ struct ItemMove {
   ItemPlace from{-1};
 };
 
-/// As many as fit among a launch's arguments.
+/// As many as fit among a launch's arguments, which on SYCL cost a fence from 1,800 bytes.
 struct ColumnBatch {
-  static constexpr int most = 32;
+  static constexpr int most = 16;
 
   Column columns[most];
   int count;
