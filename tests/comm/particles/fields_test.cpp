@@ -41,6 +41,21 @@ TYPED_TEST(ParticleFields, MayBeStructsWithTwoRoles) {
   EXPECT_EQ(download(exec, grains)[0], (Grain{'a', {left + 0.125, 0.25}, 1, -2, {3, 4}}));
 }
 
+TYPED_TEST(ParticleFields, MayBeOneViewForEachAxis) {
+  TypeParam const exec;
+  double const left = left_of_own_box();
+  auto const x = upload(exec, std::vector{left + 1.125});
+  auto const y = upload(exec, std::vector{1.125});
+  auto const u = upload(exec, std::vector{1});
+  auto const w = upload(exec, std::vector{2});
+  Migration(world(), channel(), {.reach = 1, .reflecting = {{1, Side::high}}})
+      .migrate(exec, {.count = 1}, velocities(u, w), positions(x, y));
+  EXPECT_EQ(download(exec, x)[0], left + 0.125);
+  EXPECT_EQ(download(exec, y)[0], 0.875);
+  EXPECT_EQ(download(exec, u)[0], 1);
+  EXPECT_EQ(download(exec, w)[0], -2);
+}
+
 TYPED_TEST(ParticleFields, MayBeOneMemberOfStructs) {
   TypeParam const exec;
   double const left = left_of_own_box();
