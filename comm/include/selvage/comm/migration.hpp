@@ -26,15 +26,15 @@ struct MigrationOptions {
 
 namespace detail {
 
-// These two take a Migrator that the last one has made.
+template <int Dim>
+UntilFinalize<Migrator> make_migration(Communicator const& comm, Levels<Dim> const& levels,
+                                       Frame const& frame, MigrationOptions const& options);
+
+// These take a Migrator that was made so.
 
 std::span<int const> group_by_box(Migrator& migrator, ParticleExec exec, ParticleSet const& set,
                                   FieldAdder fields);
 std::vector<double> count_by_box(Migrator& migrator, ParticleExec exec, ParticleSet const& set);
-
-template <int Dim>
-UntilFinalize<Migrator> make_migration(Communicator const& comm, Levels<Dim> const& levels,
-                                       Frame const& frame, MigrationOptions const& options);
 
 }  // namespace detail
 

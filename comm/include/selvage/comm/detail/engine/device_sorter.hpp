@@ -14,9 +14,8 @@ struct Reorder : PlainMover {
   int const* order;
 
   KOKKOS_FUNCTION ItemMove move_of(int thread) const {
-    ItemPlace const in_scratch{thread, &sorted};
-    return order != nullptr ? ItemMove{in_scratch, {order[thread]}}
-                            : ItemMove{{thread}, in_scratch};
+    ItemPlace const set_aside{thread, &sorted};
+    return order != nullptr ? ItemMove{set_aside, {order[thread]}} : ItemMove{{thread}, set_aside};
   }
 };
 
