@@ -7,6 +7,9 @@ endforeach()
 if(Selvage_ENABLE_KOKKOS_KERNELS)
   list(APPEND patterns comm/algebra/include/selvage/*.hpp comm/algebra/include/selvage/algebra/*.hpp)
 endif()
+if(Selvage_ENABLE_HDF5)
+  list(APPEND patterns io/include/selvage/*.hpp io/include/selvage/io/*.hpp)
+endif()
 file(GLOB public_headers CONFIGURE_DEPENDS ${patterns})
 
 # CMake's own check would take twice as long, since it cannot leave out the detail folders.

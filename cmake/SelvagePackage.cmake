@@ -6,6 +6,7 @@ configure_file(cmake/SelvageConfig.cmake.in SelvageConfig.cmake @ONLY)
 # A program for one release works with every later one.
 write_basic_package_version_file(SelvageConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/SelvageConfig.cmake" "${PROJECT_BINARY_DIR}/SelvageConfigVersion.cmake"
+              cmake/SelvageHDF5.cmake
         DESTINATION "${Selvage_INSTALL_CMAKEDIR}")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/Selvage")
 

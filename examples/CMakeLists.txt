@@ -3,7 +3,7 @@ if(NOT Selvage_ENABLE_MPI)
   return()
 endif()
 
-foreach(name IN ITEMS advection heat lattice multigrid particles pic porting sphere tree)
+foreach(name IN ITEMS heat lattice multigrid particles pic porting sphere tree)
   add_executable(${name} ${name}/${name}.cpp)
   target_link_libraries(${name} PRIVATE Selvage::selvage)
 endforeach()
@@ -13,12 +13,14 @@ foreach(step IN ITEMS fill walls overlap boxes)
   target_link_libraries(tutorial_${step} PRIVATE Selvage::selvage)
 endforeach()
 
-# It reads flags and prints JSON with the tools' libraries.
-if(Selvage_ENABLE_TOOLS)
+# These save and restart. They read flags and print JSON with the tools' libraries.
+if(Selvage_ENABLE_TOOLS AND Selvage_ENABLE_HDF5)
   selvage_require(CLI11 Selvage_ENABLE_TOOLS CONFIG)
   selvage_require(nlohmann_json Selvage_ENABLE_TOOLS CONFIG)
-  add_executable(melt melt/melt.cpp)
-  target_link_libraries(melt PRIVATE Selvage::selvage CLI11::CLI11 nlohmann_json::nlohmann_json)
+  foreach(name IN ITEMS advection melt)
+    add_executable(${name} ${name}/${name}.cpp)
+    target_link_libraries(${name} PRIVATE Selvage::io CLI11::CLI11 nlohmann_json::nlohmann_json)
+  endforeach()
 endif()
 
 # scripts/example links a user's file and its folder here, so that no path has to pass through CMake.

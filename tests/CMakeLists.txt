@@ -105,6 +105,18 @@ if(Selvage_ENABLE_KOKKOS_KERNELS)
     COMMAND test_algebra --gtest_filter=ReferenceData.* PROPERTIES ${may_be_skipped})
 endif()
 
+if(Selvage_ENABLE_HDF5)
+  selvage_add_test_program(io RANKS 1 4 FOLDERS io)
+  target_link_libraries(test_io PRIVATE HDF5::HDF5)
+  target_include_directories(test_io PRIVATE ../io/src)
+  target_compile_definitions(test_io PRIVATE SELVAGE_IO_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/io/fixtures")
+  selvage_add_parallel_test(heavy.large_files RANKS 2 COMMAND test_io --gtest_filter=Heavy.* PROPERTIES LABELS large)
+
+  selvage_add_test_executable(vtk_samples vtk/samples.cpp)
+  target_include_directories(vtk_samples PRIVATE . ../tools)
+  target_link_libraries(vtk_samples PRIVATE Selvage::selvage GTest::gmock)
+endif()
+
 selvage_add_test_executable(test_lifetimes lifetimes/outlive_finalize.cpp support/mock_spaces.cpp)
 target_include_directories(test_lifetimes PRIVATE . ../tools)
 target_link_libraries(test_lifetimes PRIVATE Selvage::selvage GTest::gmock)
@@ -136,6 +148,11 @@ if(Selvage_ENABLE_TOOLS)
   selvage_launcher(launcher 2)
   selvage_add_test(selvage_halo.command COMMAND
     "${CMAKE_CURRENT_SOURCE_DIR}/tools/command_test.sh" ${launcher} $<TARGET_FILE:selvage-halo>)
+  if(Selvage_ENABLE_HDF5)
+    selvage_launcher(launcher RANKS)
+    selvage_add_test(selvage_halo.files COMMAND
+      "${CMAKE_CURRENT_SOURCE_DIR}/tools/files_test.sh" ${launcher} $<TARGET_FILE:selvage-halo>)
+  endif()
 endif()
 
 if(Selvage_ENABLE_FUZZER)
@@ -158,8 +175,6 @@ if(Selvage_ENABLE_EXAMPLES AND Selvage_ENABLE_MPI)
   selvage_add_test(example.heat COMMAND
     "${CMAKE_CURRENT_SOURCE_DIR}/same_output_test.sh" ${launcher} $<TARGET_FILE:heat> 25 40)
 
-  selvage_add_test(example.advection
-    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/same_output_test.sh" ${launcher} $<TARGET_FILE:advection> 32)
   foreach(name IN ITEMS multigrid sphere tree)
     selvage_add_test(example.${name} COMMAND
       "${CMAKE_CURRENT_SOURCE_DIR}/same_output_test.sh" ${launcher} $<TARGET_FILE:${name}>)
@@ -169,7 +184,13 @@ if(Selvage_ENABLE_EXAMPLES AND Selvage_ENABLE_MPI)
     selvage_add_test(example.tutorial.${step} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/printed_test.sh"
       "${PROJECT_SOURCE_DIR}/examples/tutorial/${step}.txt" ${on_two_ranks} $<TARGET_FILE:tutorial_${step}>)
   endforeach()
-  if(Selvage_ENABLE_TOOLS)
+  if(TARGET melt)
+    selvage_add_test(example.advection
+      COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/same_output_test.sh" ${launcher} $<TARGET_FILE:advection> 32)
+    foreach(name IN ITEMS advection melt)
+      selvage_add_test(example.${name}.restart
+        COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/io/restart_test.sh" ${name} ${launcher} $<TARGET_FILE:${name}>)
+    endforeach()
     foreach(ranks RANGE 1 4)
       selvage_launcher(on_ranks ${ranks})
       selvage_add_test(example.melt.np${ranks} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/printed_test.sh"
@@ -215,7 +236,7 @@ foreach(folder IN ITEMS tests tools examples)
     continue()
   endif()
   get_directory_property(targets DIRECTORY "${PROJECT_SOURCE_DIR}/${folder}" BUILDSYSTEM_TARGETS)
-  list(FILTER targets EXCLUDE REGEX "^(advection|melt|tree|own_example|does_not_compile|outside_programs|quick_programs)$")
+  list(FILTER targets EXCLUDE REGEX "^(advection|melt|tree|vtk_samples|own_example|does_not_compile|outside_programs|quick_programs)$")
   if(targets)
     add_dependencies(quick_programs ${targets})
   endif()

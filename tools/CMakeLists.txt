@@ -17,6 +17,10 @@ add_library(selvage_tool STATIC
   selvage_halo/slice.cpp)
 target_include_directories(selvage_tool PUBLIC .)
 target_link_libraries(selvage_tool PUBLIC Selvage::comm CLI11::CLI11 nlohmann_json::nlohmann_json)
+if(Selvage_ENABLE_HDF5)
+  target_link_libraries(selvage_tool PUBLIC Selvage::io)
+  target_compile_definitions(selvage_tool PUBLIC SELVAGE_TOOL_HAS_IO)
+endif()
 
 target_compile_definitions(selvage_tool INTERFACE SELVAGE_REFERENCE_DATA="${Selvage_REFERENCE_DATA}")
 

@@ -50,6 +50,12 @@ endif()
 target_sources(selvage-bench PRIVATE ghost_cases.cpp hand_swaps.cpp hand_written.cpp lattice_cases.cpp
                migration_cases.cpp overlap_cases.cpp single_cases.cpp)
 
+if(Selvage_ENABLE_HDF5)
+  target_sources(selvage-bench PRIVATE file_cases.cpp)
+  target_compile_definitions(selvage-bench PRIVATE SELVAGE_BENCH_FILES)
+  target_link_libraries(selvage-bench PRIVATE HDF5::HDF5)
+endif()
+
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND)
   pkg_check_modules(PETSC QUIET IMPORTED_TARGET PETSc)

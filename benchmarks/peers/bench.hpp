@@ -92,7 +92,8 @@ std::optional<std::string> reference_file(std::string const& name);
 void run_arena_cases(Bench& bench);
 void run_device_cases(Bench& bench);
 void run_field_kernel_cases(Bench& bench);  ///< a part of `walls`
-void run_ghost_cases(Bench& bench);         ///< a part of `particles`
+void run_file_cases(Bench& bench);
+void run_ghost_cases(Bench& bench);  ///< a part of `particles`
 void run_halo_cases(Bench& bench);
 void run_lattice_cases(Bench& bench);
 void run_level_cases(Bench& bench);

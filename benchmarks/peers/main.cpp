@@ -28,8 +28,8 @@ std::map<std::string, Group> all_groups() {
                                       {"device", {run_device_cases, true, true}},
                                       {"scale", {run_scale_cases, true, false}},
                                       {"walls", {run_wall_cases, true, true}}};
-  for (char const* name :
-       {"halo", "lattice", "levels", "overlap", "particles", "plan", "single", "sparse", "tags"})
+  for (char const* name : {"files", "halo", "lattice", "levels", "overlap", "particles", "plan",
+                           "single", "sparse", "tags"})
     groups[name] = {};
 #ifdef SELVAGE_BENCH_HOST_AMREX
   groups["halo"] = {run_halo_cases, true, AmrexRuntime::has_mpi(), AmrexRuntime::has_threads()};
@@ -42,6 +42,9 @@ std::map<std::string, Group> all_groups() {
   groups["overlap"] = {run_overlap_cases, false, true};
   groups["particles"] = {run_particle_cases, true, true};
   groups["single"] = {run_single_cases, false, true, false};
+#endif
+#ifdef SELVAGE_BENCH_FILES
+  groups["files"] = {run_file_cases, true, true};
 #endif
 #ifdef SELVAGE_BENCH_SPARSE
   groups["sparse"] = {run_sparse_cases, false, true, false};

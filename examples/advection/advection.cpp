@@ -2,9 +2,10 @@
 // level takes two steps for one of the next coarser, and regrids after every two of its own.
 //
 // It checks that the total stays, and that the blob comes back with less error than level 0 alone
-// leaves. It prints the same bits on any number of ranks. Usage: advection [CELLS]
-#include <selvage/comm.hpp>
+// leaves. It prints the same bits on any number of ranks, and after a restart on any other.
+#include <selvage/io.hpp>
 
+#include <CLI/CLI.hpp>
 #include <Kokkos_Core.hpp>
 #include <mpi.h>
 
@@ -12,8 +13,9 @@
 #include <array>
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
 #include <numbers>
+#include <optional>
+#include <string>
 #include <vector>
 
 namespace advection {
@@ -222,8 +224,19 @@ struct Result {
   double error;
 };
 
-Result simulate(selvage::Communicator const& comm, int cells, int finest) {
+struct Options {
+  int cells = 64;
+  int finest = 2;
+  std::optional<int> stop{};
+  std::optional<std::string> save{};
+  std::optional<selvage::Checkpoint> restart{};
+};
+
+/// There is no result if it stops before the blob is back.
+std::optional<Result> simulate(selvage::Communicator const& comm, Options const& options) {
   Exec const exec;
+  int const cells = options.cells;
+  int const finest = options.finest;
   Solver solver;
   Mesh mesh{exec, comm,
             Levels({selvage::tile<3>({{0, 0, 0}, {cells, cells, cells / 8}}, 16, comm.size(),
@@ -236,8 +249,16 @@ Result simulate(selvage::Communicator const& comm, int cells, int finest) {
   Field const first = mesh.u[0].clone(exec);
   double const first_total = mesh.total();
 
+  int n = 0;
+  if (options.restart) {
+    selvage::Checkpoint const& file = *options.restart;
+    mesh = Mesh{exec, comm, file.levels<3>()};
+    file.load(exec, "u", mesh.levels, mesh.u);
+    n = file.attribute<int>("step");
+  }
+
   int const steps = 3 * cells;
-  for (int n = 0; n < steps; ++n) {
+  for (; n < std::min(steps, options.stop.value_or(steps)); ++n) {
     if (int const keep = n % 2; n > 0 && keep < std::min(finest, mesh.levels.size())) {
       Mesh next{exec, comm, mesh.next_levels(finest, keep)};
       selvage::Regrid(comm, next.levels, mesh.levels)
@@ -247,6 +268,13 @@ Result simulate(selvage::Communicator const& comm, int cells, int finest) {
     mesh.halo.level(0).fill(exec, selvage::conservative, mesh.u);
     solver.advance(mesh, 0, n * period / steps, period / steps);
   }
+
+  if (options.save)
+    selvage::save(
+        exec, comm, *options.save, mesh.levels,
+        {.spacing = mesh.spacing(0), .time = n * period / steps, .attributes = {{"step", n}}},
+        {{"u", mesh.u}});
+  if (n < steps) return std::nullopt;
 
   Result const result{mesh.total() / first_total - 1, mesh.mean_distance_from(first)};
   if (comm.rank() == 0)
@@ -258,15 +286,33 @@ Result simulate(selvage::Communicator const& comm, int cells, int finest) {
   return result;
 }
 
-int run(int cells) {
-  auto const comm = selvage::Communicator::world();
-  if (cells < 32 || cells > 1024 || cells % 32 != 0) {
-    if (comm.rank() == 0) std::fputs("advection: CELLS is a multiple of 32, up to 1024\n", stderr);
+int run(selvage::Communicator const& comm, int argc, char** argv) {
+  Options options;
+  std::optional<std::string> load;
+  CLI::App app("A vortex winds up a blob and unwinds it again.", "advection");
+  auto* const cells = app.add_option("CELLS", options.cells, "Of level 0, along x and y [64]");
+  auto* const save = app.add_option("--save", options.save, "Write the last state to this file");
+  app.add_option("--stop", options.stop, "After this step, of 3 x CELLS")
+      ->check(CLI::Range(0, 3 * 1024))
+      ->needs(save);
+  app.add_option("--load", load, "Go on from a file that --save wrote")->excludes(cells);
+  try {
+    app.parse(argc, argv);
+    if (load) options.cells = options.restart.emplace(comm, *load).layout<3>().domain().extent(0);
+    if (options.cells < 32 || options.cells > 1024 || options.cells % 32 != 0)
+      throw selvage::Error("CELLS is a multiple of 32, up to 1024");
+
+    auto const refined = simulate(comm, options);
+    if (!refined) return 0;
+    auto const coarse = simulate(comm, {.cells = options.cells, .finest = 0});
+    return std::abs(refined->drift) < 1e-13 && coarse && refined->error < coarse->error / 2 ? 0 : 1;
+  } catch (CLI::ParseError const& error) {
+    if (comm.rank() == 0) app.exit(error);
+    return error.get_exit_code() == 0 ? 0 : 2;
+  } catch (selvage::Error const& error) {
+    if (comm.rank() == 0) std::fprintf(stderr, "advection: %s\n", error.what());
     return 2;
   }
-  Result const coarse = simulate(comm, cells, 0);
-  Result const refined = simulate(comm, cells, 2);
-  return std::abs(refined.drift) < 1e-13 && refined.error < coarse.error / 2 ? 0 : 1;
 }
 
 }  // namespace advection
@@ -275,8 +321,7 @@ int run(int cells) {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   Kokkos::initialize(argc, argv);
-  int const status =
-      advection::run(argc > 1 ? static_cast<int>(std::strtol(argv[1], nullptr, 10)) : 64);
+  int const status = advection::run(selvage::Communicator::world(), argc, argv);
   Kokkos::finalize();
   MPI_Finalize();
   return status;

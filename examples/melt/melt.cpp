@@ -4,7 +4,7 @@
 #include "forces.hpp"
 #include "lattice.hpp"
 
-#include <selvage/comm.hpp>
+#include <selvage/io.hpp>
 
 #include <CLI/CLI.hpp>
 #include <Kokkos_Core.hpp>
@@ -14,6 +14,8 @@
 #include <cmath>
 #include <cstdio>
 #include <limits>
+#include <optional>
+#include <string>
 
 namespace melt {
 
@@ -27,6 +29,9 @@ struct Options {
   int seed = 87287;
   int steps = 100;
   bool json = false;
+  std::optional<std::string> save{};
+  std::optional<selvage::Checkpoint> restart{};
+  int first_step = 0;
 };
 
 /// Energies are for each atom.
@@ -81,6 +86,21 @@ Atoms start_from(selvage::Communicator const& comm, std::vector<Atom> const& mad
   return atoms;
 }
 
+Atoms restart_from(Exec const& exec, selvage::Communicator const& comm,
+                   selvage::Checkpoint const& file, selvage::Geometry<3> const& geometry) {
+  Atoms atoms{static_cast<int>(file.particles("atoms").own)};
+  auto& [n, x, v, f, ids] = atoms;
+  atoms.reserve(n);
+  file.load_particles(exec, "atoms", {{"x", x}, {"v", v}, {"id", ids}});
+
+  // With no .reach, it takes atoms to their owners from anywhere.
+  selvage::Migration const migration(comm, geometry);
+  auto moving = migration.start(exec, {.count = n}, selvage::positions(x), v, ids);
+  atoms.reserve(moving.size());
+  n = moving.finish(selvage::positions(x), v, ids);
+  return atoms;
+}
+
 void add(Exec const& exec, int n, Vectors const& to, double factor, Vectors const& from) {
   Kokkos::parallel_for(
       "add", first(exec, n), KOKKOS_LAMBDA(int i) {
@@ -106,7 +126,8 @@ Thermo measure(Exec const& exec, selvage::Communicator const& comm, Atoms const&
 
 void print(Options const& options, int step, Thermo const& now) {
   if (!options.json) {
-    if (step == 0) std::puts("    Step  Temperature  Pair energy        Total     Pressure");
+    if (step == options.first_step)
+      std::puts("    Step  Temperature  Pair energy        Total     Pressure");
     std::printf("%8d %12.8g %12.8g %12.8g %12.8g\n", step, now.temperature, now.pair_energy,
                 now.total_energy, now.pressure);
   } else if (step == options.steps) {
@@ -131,15 +152,18 @@ void simulate(selvage::Communicator const& comm, Options const& options) {
   selvage::ParticleHalo const halo(comm, geometry, {.cutoff = list_cutoff});
 
   auto const box = comm.rank() < layout.size() ? layout.box(comm.rank()) : selvage::Box<3>{};
-  Atoms atoms = start_from(comm, atoms_in(box, cells, spacing, options.seed), total);
+  Atoms atoms = options.restart
+                    ? restart_from(exec, comm, *options.restart, geometry)
+                    : start_from(comm, atoms_in(box, cells, spacing, options.seed), total);
   auto& [n, x, v, f, ids] = atoms;
   Bins bins(box, spacing);
   Neighbours neighbours;
   selvage::ParticleGhosts ghosts;
 
-  // Velocity Verlet. Step 0 only finds the first forces.
-  for (int step = 0;; ++step) {
-    if (step % steps_a_list == 0) {
+  // Velocity Verlet. The first step only finds the forces.
+  for (int step = options.first_step;; ++step) {
+    bool const is_first = step == options.first_step;
+    if (is_first || step % steps_a_list == 0) {
       auto moving = migration.start(exec, {.count = n}, selvage::positions(x), v, ids);
       atoms.reserve(moving.size());
       n = moving.finish(selvage::positions(x), v, ids);
@@ -154,34 +178,56 @@ void simulate(selvage::Communicator const& comm, Options const& options) {
     PairSums const pairs = forces(exec, neighbours, x, f, n + ghosts.size());
     ghosts.sum(exec, f);
 
-    if (step > 0) add(exec, n, v, dt / 2, f);
-    if (step % 100 == 0 || step == options.steps) {
+    if (!is_first) add(exec, n, v, dt / 2, f);
+    if (is_first || step % 100 == 0 || step == options.steps) {
       Thermo const now = measure(exec, comm, atoms, pairs, total);
       if (comm.rank() == 0) print(options, step, now);
     }
-    if (step == options.steps) return;
+    if (step == options.steps) break;
     add(exec, n, v, dt / 2, f);
     add(exec, n, x, dt, v);
   }
+
+  if (options.save)
+    selvage::save_points(exec, comm, *options.save,
+                         {.positions = {"x"},
+                          .time = options.steps * dt,
+                          .attributes = {{"step", options.steps}, {"cells", cells}}},
+                         {"atoms", n, {{"x", x}, {"v", v}, {"id", ids}}});
 }
 
 int run(selvage::Communicator const& comm, int argc, char** argv) {
   constexpr int most = std::numeric_limits<int>::max();
   Options options;
+  std::optional<std::string> load;
   CLI::App app("LAMMPS's Lennard-Jones benchmark.", "melt");
   app.option_defaults()->always_capture_default();
   app.add_option("--cells", options.cells, "Cells of 4 atoms along each axis")
       ->check(CLI::Range(1, 700));
   app.add_option("--seed", options.seed, "Of the velocities")->check(CLI::Range(1, most));
-  app.add_option("--steps", options.steps, "How many to take")->check(CLI::Range(0, most));
+  app.add_option("--steps", options.steps, "The last one to take")->check(CLI::Range(0, most));
   app.add_flag("--json", options.json, "Print the last step's figures as one object");
+  app.add_option("--save", options.save, "Write the last step's atoms to this file");
+  app.add_option("--load", load, "Go on from a file that --save wrote")
+      ->excludes("--cells", "--seed");
   try {
     app.parse(argc, argv);
+    if (load) {
+      selvage::Checkpoint const& file = options.restart.emplace(comm, *load);
+      options.cells = file.attribute<int>("cells");
+      options.first_step = file.attribute<int>("step");
+      if (options.steps < options.first_step)
+        throw selvage::Error("--steps is before the file's step, " +
+                             std::to_string(options.first_step));
+    }
+    simulate(comm, options);
   } catch (CLI::ParseError const& error) {
     if (comm.rank() == 0) app.exit(error);
     return error.get_exit_code() == 0 ? 0 : 2;
+  } catch (selvage::Error const& error) {
+    if (comm.rank() == 0) std::fprintf(stderr, "melt: %s\n", error.what());
+    return 2;
   }
-  simulate(comm, options);
   return 0;
 }
 

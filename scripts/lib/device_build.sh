@@ -27,6 +27,7 @@ use_device_build() {
   options=("-DCMAKE_CXX_COMPILER=$CXX" "-DAMReX_ROOT=${AMReX_ROOT:-}")
   machine_has "Kokkos and MPI" || options+=(-DSelvage_ENABLE_MPI=OFF)
   ! machine_has kernels || options+=(-DSelvage_ENABLE_KOKKOS_KERNELS=ON)
+  ! machine_has hdf5 || options+=(-DSelvage_ENABLE_HDF5=ON)
   find_device_build
   configure device "${options[@]}"
 }

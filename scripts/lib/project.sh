@@ -36,11 +36,23 @@ use_toolchain() {
     variant=$1 preset=release
     [[ $1 == tests ]] || options+=(-DSelvage_ENABLE_TESTS=OFF)
     ! machine_has kernels || options+=(-DSelvage_ENABLE_KOKKOS_KERNELS=ON)
+    ! machine_has hdf5 || options+=(-DSelvage_ENABLE_HDF5=ON)
   else
-    use_tree "${2:-build}"
-    use_kokkos openmp
-    variant=private preset=strict warnings=("-DCMAKE_CXX_FLAGS=$strict_flags")
+    use_private_toolchain "${2:-build}"
   fi
+}
+
+# shellcheck disable=SC2034
+use_private_toolchain() {
+  use_tree "$1"
+  use_kokkos openmp
+  variant=private preset=strict options=(-DSelvage_ENABLE_HDF5=ON)
+  warnings=("-DCMAKE_CXX_FLAGS=$strict_flags")
+}
+
+# use_hdf5 tools|tests [TREE]: the same, for what needs a parallel HDF5.
+use_hdf5() {
+  if machine_has hdf5; then use_toolchain "$@"; else use_private_toolchain "${2:-build}"; fi
 }
 
 # use_kernels tools|tests [TREE]: the same, for what needs Kokkos Kernels.

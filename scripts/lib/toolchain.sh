@@ -7,10 +7,11 @@ cache=${SELVAGE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/selvage}
 declare -A tree_packages
 tree_packages[build]=g++,cmake,ninja-build,ccache,pkg-config,libopenmpi-dev,openmpi-bin
 tree_packages[build]+=,libgtest-dev,libgmock-dev,libcli11-dev,nlohmann-json3-dev,libblas-dev,liblapack-dev
+tree_packages[build]+=,libhdf5-openmpi-dev
 tree_packages[bench]=${tree_packages[build]},libpetsc-real-dev
 tree_packages[check]=${tree_packages[bench]},git,shellcheck,doxygen
 tree_packages[check]+=,clang,clang-format,clang-tidy,libclang-rt-dev,libomp-dev
-tree_packages[check]+=,hipcc,libamdhip64-dev,mpich,libmpich-dev
+tree_packages[check]+=,hipcc,libamdhip64-dev,mpich,libmpich-dev,libhdf5-dev,libhdf5-mpich-dev
 
 say() { printf 'selvage: %s\n' "$*" >&2; }
 

@@ -119,12 +119,28 @@ class Check {
   std::size_t size() const { return own_.size(); }
 
   void set(Boxes boxes) const {
+    set_own(boxes);
+    prepare(boxes);
+  }
+
+  void set_own(Boxes boxes) const {
     for_each_slot("setting cells", [&](int slot) {
+      auto const data = boxes[slot];
+      for (int c = 0; c < data.components(); ++c)
+        for_each_point(own_[slot], [&](Point<Dim> const& cell) { data(cell, c) = value(cell, c); });
+    });
+  }
+
+  /// Sets the ghosts. A sum begins from 0, so it takes the right value off each own cell, which
+  /// leaves a wrong one to be found.
+  void prepare(Boxes boxes) const {
+    for_each_slot("setting ghosts", [&](int slot) {
       auto const data = boxes[slot];
       Box<Dim> const own = own_[slot];
       for (int c = 0; c < data.components(); ++c)
         for_each_point(data.box(), [&](Point<Dim> const& cell) {
-          data(cell, c) = own.contains(cell) != is_sum() ? value(cell, c) : 0;
+          double const start = is_sum() ? value(cell, c) : 0;
+          data(cell, c) = own.contains(cell) ? data(cell, c) - start : start;
         });
     });
   }

@@ -61,7 +61,9 @@ void require_memory(Communicator const& comm, Footprint const& footprint, Option
   // A parity splits a region into grids, and a sum cuts overlapping regions into pieces.
   double const copies = footprint.copies * (options.parity == Parity::all ? 1 : 2) *
                         (options.operation == Operation::sum ? 4 : 1);
-  double const shared_out = footprint.stored_cells * options.components * sizeof(double) +
+  double const cell_bytes =
+      1.0 * options.components * sizeof(double) + (options.save ? sizeof(int) : 0);
+  double const shared_out = footprint.stored_cells * cell_bytes +
                             footprint.boxes * bytes_for_own_box + copies * bytes_for_copy;
   double const needed =
       comm.on_this_node().size() * (shared_out / comm.size() + footprint.boxes * bytes_for_any_box);

@@ -120,6 +120,10 @@ std::optional<Options> parse_options(std::vector<std::string> arguments, std::os
   app.add_flag("--json", options.json, "Print one JSON object in place of the table");
   app.add_option("--picture", options.picture, "Draw the boxes by rank, and the ranks' traffic")
       ->option_text("F.svg");
+  app.add_option("--save", options.save, "Write each cell's value and rank, for ParaView")
+      ->option_text("F.vtkhdf");
+  app.add_option("--load", options.load, "Read the cells' values from a file that --save wrote")
+      ->option_text("F.vtkhdf");
 
   try {
     std::ranges::reverse(arguments);

@@ -62,6 +62,8 @@ struct Options {
   Operation operation = Operation::fill;
   bool json = false;
   std::optional<std::string> picture;
+  std::optional<std::string> save;
+  std::optional<std::string> load;
 
   template <int Dim>
   Boundaries<Dim> boundaries() const {

@@ -1,12 +1,13 @@
 #include "run.hpp"
 
-#include "check.hpp"
+#include "checked_field.hpp"
 #include "common/progress.hpp"
 #include "common/timing.hpp"
 #include "hierarchy.hpp"
 #include "picture.hpp"
 #include "problem.hpp"
 #include "prolonged_value.hpp"
+#include "value_file.hpp"
 
 #include <selvage/comm.hpp>
 
@@ -20,33 +21,6 @@ namespace selvage::tool {
 namespace {
 
 using Exec = Kokkos::DefaultExecutionSpace;
-
-/// The field has the boxes of each check in turn.
-template <int Dim>
-Tally check_once(std::span<Check<Dim> const> checks, Field<double, Dim> const& field,
-                 Task const& exchange) {
-  auto const host = Kokkos::create_mirror_view(Kokkos::HostSpace{}, field.view());
-  std::vector<std::vector<BoxView<double, Dim>>> boxes(checks.size());
-  int slot = 0;
-  for (std::size_t level = 0; level < checks.size(); ++level) {
-    boxes[level].resize(checks[level].size());
-    for (auto& box : boxes[level]) {
-      auto const data = field[slot++];
-      box = {host.data() + (data.data() - field.view().data()), data.box(), data.components()};
-    }
-    checks[level].set(boxes[level]);
-  }
-
-  Kokkos::deep_copy(field.view(), host);
-  exchange();
-  Kokkos::deep_copy(host, field.view());
-  Tally all;
-  for (std::size_t level = 0; level < checks.size(); ++level) {
-    Tally const own = checks[level].examine(boxes[level]);
-    all = {all.nonzero + own.nonzero, all.checksum + own.checksum, all.wrong + own.wrong};
-  }
-  return all;
-}
 
 template <int Dim>
 Report describe(Layout<Dim> const& layout, Options const& options) {
@@ -112,7 +86,8 @@ class Run {
       write_picture(*options_.picture,
                     gather_traffic(comm_, halo.pattern(), options_.operation,
                                    options_.components * std::int64_t{sizeof(double)}));
-    return check_and_time([&] { halo.start(exec_, options_.operation, field_).finish(); });
+    return check_and_time(layouts_[0],
+                          [&] { halo.start(exec_, options_.operation, field_).finish(); });
   }
 
   Report on_levels() && {
@@ -138,7 +113,7 @@ class Run {
     note_plan(cost, timer);
 
     if (options_.picture) write_picture(*options_.picture, gather_traffic(comm_, cost));
-    return check_and_time([&] { halo.fill(exec_, options_.prolongation, field_); });
+    return check_and_time(levels, [&] { halo.fill(exec_, options_.prolongation, field_); });
   }
 
  private:
@@ -157,17 +132,23 @@ class Run {
     progress_.reset();
   }
 
+  bool is_a_layout(std::string const& path) const {
+    auto const is_same_file = [&](std::filesystem::path const& input) {
+      std::error_code absent;
+      return std::filesystem::equivalent(input, path, absent) ||
+             std::filesystem::equivalent(input / "Header", path, absent);
+    };
+    return is_same_file(options_.layout.value_or("")) ||
+           std::ranges::any_of(files_, is_same_file, &BoxFile::name);
+  }
+
   void write_picture(std::string const& path, std::span<Flow const> traffic) const {
     detail::on_all_or_none(comm_, [&] {
       if (comm_.rank() != 0) return;
-      auto const is_same_file = [&](std::filesystem::path const& input) {
-        std::error_code absent;
-        return std::filesystem::equivalent(input, path, absent) ||
-               std::filesystem::equivalent(input / "Header", path, absent);
-      };
-      if (is_same_file(options_.layout.value_or("")) ||
-          std::ranges::any_of(files_, is_same_file, &BoxFile::name))
-        detail::fail(path, ": the picture would replace the layout");
+      if (is_a_layout(path)) detail::fail(path, ": the picture would replace the layout");
+      if (std::error_code absent;
+          std::filesystem::equivalent(options_.load.value_or(""), path, absent))
+        detail::fail(path, ": the picture would replace the file to load");
 
       Slice const slice = telling_slice<Dim>(layouts_);
       std::ofstream file(path);
@@ -179,8 +160,25 @@ class Run {
     });
   }
 
-  Report check_and_time(Task const& exchange) {
-    Tally const tally = check_once<Dim>(checks_, field_, exchange);
+  template <class Boxes>
+  Tally check(Boxes const& boxes, Task const& exchange) const {
+    CheckedField<Dim> const checked(checks_, field_);
+    if (options_.load) {
+      load_values(comm_, *options_.load, boxes, field_);
+    } else {
+      checked.set_own();
+    }
+    if (options_.save) {
+      if (comm_.any(comm_.rank() == 0 && is_a_layout(*options_.save)))
+        detail::fail(*options_.save, ": the saved cells would replace the layout");
+      save_values(comm_, *options_.save, boxes, field_);
+    }
+    return checked.check_once(exchange);
+  }
+
+  template <class Boxes>
+  Report check_and_time(Boxes const& boxes, Task const& exchange) {
+    Tally const tally = check(boxes, exchange);
     report_.nonzero = comm_.sum(tally.nonzero);
     report_.checksum = static_cast<std::int64_t>(comm_.sum(tally.checksum));
     report_.wrong = comm_.sum(tally.wrong);

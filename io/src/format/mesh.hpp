@@ -1,0 +1,100 @@
+#pragma once
+
+// Layouts and hierarchies as a file has them. Every box has four axes, and runs from 0 to 1 along
+// those that it lacks.
+
+#include <selvage/core/detail/chunk_cutter.hpp>
+#include <selvage/io/detail/mesh_ref.hpp>
+
+#include <vector>
+
+namespace selvage::detail::io {
+
+using AnyPoint = Point<max_dimension>;
+using AnyBox = Box<max_dimension>;
+
+/// With more axes or fewer.
+template <int To, int From>
+Box<To> with_axes(Box<From> const& box) {
+  Box<To> result;
+  for (int d = 0; d < To; ++d) {
+    result.lo[d] = d < From ? box.lo[d] : 0;
+    result.hi[d] = d < From ? box.hi[d] : 1;
+  }
+  return result;
+}
+
+/// For errors.
+std::string in_words(AnyBox const& box, int dimension);
+
+/// One row of a level's table.
+struct SavedBox {
+  AnyBox cells;
+  int id;
+  int owner;
+  int slot;  ///< in a tree among those of all levels, and otherwise among its level's
+};
+
+struct SavedLevel {
+  AnyBox domain;
+  AnyPoint ratio{1, 1, 1, 1};
+  /// In the order of their values, which follows a Hilbert curve. On any number of ranks, each
+  /// rank of a balanced layout then has one run of the file.
+  std::vector<SavedBox> boxes{};
+};
+
+struct SavedMesh {
+  int dimension = 0;
+  int ranks = 1;
+  AnyPoint periodic{};
+  AnyPoint block{};  ///< 0 unless it is a tree
+  std::vector<SavedLevel> levels{};
+
+  bool is_tree() const { return block != AnyPoint{}; }
+};
+
+/// Calls `visit` with a Layout, Levels or Lattice, if there is one.
+template <class Visit>
+void with_boxes(MeshRef mesh, Visit const& visit) {
+  std::visit(
+      [&]<class Pointer>(Pointer boxes) {
+        if constexpr (std::is_pointer_v<Pointer>) visit(*boxes);
+      },
+      mesh);
+}
+
+template <int Dim>
+std::vector<Layout<Dim>> layouts_of(Layout<Dim> const& layout) {
+  return {layout};
+}
+
+template <int Dim>
+std::vector<Layout<Dim>> layouts_of(Lattice<Dim> const& lattice) {
+  return {lattice.layout()};
+}
+
+template <int Dim>
+std::vector<Layout<Dim>> layouts_of(Levels<Dim> const& levels) {
+  std::vector<Layout<Dim>> layouts;
+  layouts.reserve(levels.size());
+  for (int level = 0; level < levels.size(); ++level) layouts.push_back(levels[level]);
+  return layouts;
+}
+
+SavedMesh to_saved(MeshRef mesh);
+
+/// For errors, and for ranks to compare.
+std::string summary_of(MeshRef mesh);
+
+/// Its boxes by their rows, to be searched. It throws unless they are those of a layout.
+Layout<max_dimension> searchable(SavedLevel const& level);
+
+// These take a mesh whose levels are `searchable`.
+
+template <int Dim>
+Layout<Dim> restored_layout(SavedMesh const& mesh, int level, int ranks);
+
+template <int Dim>
+Levels<Dim> restored_levels(SavedMesh const& mesh, int ranks);
+
+}  // namespace selvage::detail::io

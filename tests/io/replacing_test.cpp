@@ -1,0 +1,120 @@
+// A save never loses the file that had the name.
+
+#include "io/small_state.hpp"
+
+#include <sys/resource.h>
+
+#include <csignal>
+
+namespace selvage::test::replacing_files {
+
+namespace fs = std::filesystem;
+
+/// Has this rank's writes fail beyond so many bytes of a file, as they do on a full disk.
+class FileSizeLimit {
+ public:
+  explicit FileSizeLimit(std::optional<rlim_t> bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
+    getrlimit(RLIMIT_FSIZE, &before_);
+    rlimit const limit{bytes.value_or(before_.rlim_cur), before_.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &limit);
+  }
+  FileSizeLimit(FileSizeLimit const&) = delete;
+  FileSizeLimit& operator=(FileSizeLimit const&) = delete;
+  ~FileSizeLimit() {
+    setrlimit(RLIMIT_FSIZE, &before_);
+    std::signal(SIGXFSZ, handler_);
+  }
+
+ private:
+  void (*handler_)(int);
+  rlimit before_{};
+};
+
+TEST(ReplacingFiles, AWriteThatFailsOnOneRankLeavesTheEarlierFile) {
+  SmallState state;
+  auto const layout = split(Box<1>{{0}, {1 << 20}}, world().size(), open);
+  Field<double, 1> const large(state.exec, "large", layout, world().rank());
+  for (int const full : {0, world().size() - 1}) {
+    FileSizeLimit const limit(world().rank() == full ? std::optional<rlim_t>(7 << 20)
+                                                     : std::nullopt);
+    EXPECT_ERROR(save(state.exec, world(), state.path, layout, {}, {{"u", large}}),
+                 "File too large");
+    EXPECT_TRUE(state.file_has(1));
+    EXPECT_THAT(state.folder.names(), testing::ElementsAre("state.vtkhdf"));
+    world().barrier();
+  }
+  state.save_as(state.path, 2);
+  EXPECT_TRUE(state.file_has(2));
+}
+
+TEST(ReplacingFiles, TheEarlierFileIsWholeAtEveryLaunchOfASave) {
+  SmallState state;
+  static std::function<void()> look;
+  std::string const before = contents_of(state.path);
+  int looks = 0;
+  look = [&] {
+    ++looks;
+    EXPECT_TRUE(contents_of(state.path) == before);
+    EXPECT_THAT(state.folder.names(), testing::Contains(testing::HasSubstr(".partial-")));
+  };
+  auto const layout = split(Box<1>{{0}, {1 << 20}}, world().size(), open);
+  Field<double, 1> const large(state.exec, "large", layout, world().rank());
+  namespace tools = Kokkos::Tools::Experimental;
+  auto const callbacks = tools::get_callbacks();
+  tools::set_begin_parallel_for_callback(
+      [](char const*, std::uint32_t, std::uint64_t*) { look(); });
+  save(state.exec, world(), state.path, layout, {}, {{"u", large}});
+  tools::set_callbacks(callbacks);
+  EXPECT_GT(looks, 0);
+  EXPECT_EQ(Checkpoint(world(), state.path).dimension(), 1);
+}
+
+TEST(ReplacingFiles, RemovesWhatAKilledRunLeftAndNothingElse) {
+  SmallState state;
+  for (char const* const end : {"0123abcd", "mine", "my_notes"})
+    write_bytes(state.path + ".partial-" + end, "half");
+  state.save_as(state.path, 2);
+  EXPECT_THAT(state.folder.names(),
+              testing::ElementsAre("state.vtkhdf", "state.vtkhdf.partial-mine",
+                                   "state.vtkhdf.partial-my_notes"));
+}
+
+TEST(ReplacingFiles, KeepsLinksPermissionsAndAnOpenCheckpoint) {
+  SmallState state;
+  Checkpoint const earlier(world(), state.path);
+  auto const own_only = fs::perms::owner_read | fs::perms::owner_write;
+  on_rank_0([&] {
+    fs::permissions(state.path, own_only);
+    fs::create_symlink("state.vtkhdf", state.folder / "latest");
+  });
+  state.save_as(state.folder / "latest", 2);
+  EXPECT_TRUE(state.file_has(2));
+  EXPECT_TRUE(fs::is_symlink(state.folder / "latest"));
+  EXPECT_EQ(fs::status(state.path).permissions(), own_only);
+
+  earlier.load(state.exec, "u", state.layout, state.u);
+  EXPECT_TRUE(state.u.holds(SmallState::values(1)));
+}
+
+TEST(ReplacingFiles, TakesAnyPathOrSaysWhyNot) {
+  SmallState state;
+  std::string const deep =
+      state.folder / ("12:00 " + std::string(200, 'd') + '/' + std::string(200, 'e'));
+  on_rank_0([&] { fs::create_directories(deep); });
+  fs::path const start = fs::current_path();
+  fs::current_path(deep);
+  for (std::string const& path : {state.folder / "é %s.h5", deep + "/f", std::string("nfs:f")}) {
+    state.path = path;
+    state.save_as(path, 2);
+    EXPECT_TRUE(state.file_has(2));
+  }
+  fs::current_path(start);
+  EXPECT_THAT(error_of([&] { state.save_as(deep + "/f", 2); }),
+              testing::AnyOf(nothing_thrown, testing::HasSubstr("too long for Open MPI")));
+  EXPECT_ERROR(state.save_as(deep, 2), "it is a folder");
+  EXPECT_ERROR(state.save_as("", 2), "no name for a file");
+  EXPECT_ERROR(state.save_as("/dev/null", 2), "it is not a plain file");
+  EXPECT_ERROR(state.save_as(state.folder / "absent/f", 2), "absent/f\": cannot make it: No such");
+}
+
+}  // namespace selvage::test::replacing_files
