@@ -15,6 +15,7 @@ selvage_add_layer(io
   src/partial_file.cpp
   src/save.cpp
   src/stream/array_stream.cpp
+  src/stream/cover_writer.cpp
   src/stream/holder.cpp
   src/stream/parts.cpp
   src/stream/point_writer.cpp

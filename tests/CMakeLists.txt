@@ -98,7 +98,8 @@ if(Selvage_ENABLE_KOKKOS_KERNELS)
   target_include_directories(test_algebra PRIVATE ../examples)
   target_compile_definitions(test_algebra PRIVATE SELVAGE_REFERENCE_DATA="${Selvage_REFERENCE_DATA}")
   # Only so that clang-tidy sees them. The install lane builds and runs them.
-  add_library(outside_programs OBJECT EXCLUDE_FROM_ALL package/algebra.cpp package/comm.cpp package/core.cpp)
+  add_library(outside_programs OBJECT EXCLUDE_FROM_ALL package/algebra.cpp package/comm.cpp package/core.cpp
+              $<$<BOOL:${Selvage_ENABLE_HDF5}>:package/io.cpp>)
   target_link_libraries(outside_programs PRIVATE Selvage::selvage)
   set_target_properties(outside_programs PROPERTIES UNITY_BUILD OFF)
   selvage_add_parallel_test(algebra.reference_data RANKS 1 2 3 4

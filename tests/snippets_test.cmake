@@ -1,13 +1,13 @@
 cmake_minimum_required(VERSION 3.23)
 
-# A C++, CMake or output block in the docs must follow "<!-- from FILE -->", and be lines of that file, which
+# A C++, CMake, Python or output block in the docs must follow "<!-- from FILE -->", and be lines of that file, which
 # is built and run. Spaces and line breaks are not compared. Links within the docs must lead somewhere.
 file(GLOB pages "${root}/README.md" "${root}/docs/*.md")
 set(checked 0)
 foreach(page IN LISTS pages)
   file(READ "${page}" text)
   set(rest "${text}")
-  while(rest MATCHES "(<!-- from ([^ ]+) -->)?\n```(cpp|c\\+\\+|cmake|output)\n([^`]*)```(.*)")
+  while(rest MATCHES "(<!-- from ([^ ]+) -->)?\n```(cpp|c\\+\\+|cmake|python|output)\n([^`]*)```(.*)")
     set(source "${CMAKE_MATCH_2}")
     set(snippet "${CMAKE_MATCH_4}")
     set(rest "${CMAKE_MATCH_5}")

@@ -6,6 +6,7 @@
 #include "partial_file.hpp"
 #include "setup/agreement.hpp"
 #include "stream/array_stream.hpp"
+#include "stream/cover_writer.hpp"
 #include "stream/point_writer.hpp"
 
 #include <selvage/io/save.hpp>
@@ -68,7 +69,8 @@ class Saver {
     constexpr double an_object = 4096;  // its header, and the gap that aligns it
     double total = 8 * an_object;
     for (SavedLevel const& level : header_.mesh.levels)
-      total += 2 * (an_object + static_cast<double>(level.boxes.size() * sizeof(SavedBox)));
+      total += 2 * (an_object + static_cast<double>(level.boxes.size() * sizeof(SavedBox))) +
+               (needs_cover_marks(header_.mesh) ? static_cast<double>(level.cells()) : 0);
     for (auto const& [name, value] : request_.attributes)
       total += an_object + static_cast<double>(bytes_of(value).size());
     for (auto const& [name, set] : header_.particles)
@@ -89,9 +91,10 @@ class Saver {
     for_each_dataset([&](Array const& array, int level, ArrayIndex const& index) {
       Record const& record = array.record;
       hdf5::Node const group = root.open(array.group);
-      bool const is_shown = !shown_in.empty() && record.is_plain_numbers() &&
-                            !record.is_staggered() && is_points() == (array.set != nullptr);
-      auto const values = hdf5::Dataset::make(is_shown ? shown_in[level] : group,
+      bool const is_shown = shown_in.contains(level) && record.is_plain_numbers() &&
+                            !record.is_staggered() && is_points() == (array.set != nullptr) &&
+                            array.name != cover_marks_name;
+      auto const values = hdf5::Dataset::make(is_shown ? shown_in.at(level) : group,
                                               is_shown ? link_name(array.name) : values_name(level),
                                               record.column_type(), {index.rows(), record.columns});
       if (is_shown) group.make_link(values_name(level), values);
@@ -110,6 +113,7 @@ class Saver {
                   std::move(parts))
           .write();
     });
+    if (needs_cover_marks(header_.mesh)) write_cover_marks(root, header_.mesh, comm_.rank());
     if (is_points()) write_points(exec_, root, positions_, own_rows(request_.particles[0].name));
   }
 

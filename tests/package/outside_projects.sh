@@ -40,8 +40,9 @@ tar -xf archive/selvage-*.tar.gz -C source --strip-components=1
 cp -r source/tests/package projects
 refused "configure with -DSelvage_ENABLE_MPI=OFF" source "$no_mpi"
 refused "Install Kokkos 4.5 or newer" source -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON
+refused "is serial, but a Selvage with MPI" source -DSelvage_ENABLE_HDF5=ON -DHDF5_C_COMPILER_EXECUTABLE=/usr/bin/h5cc
 
-build shared source -DBUILD_SHARED_LIBS=ON -DSelvage_ENABLE_KOKKOS_KERNELS=ON \
+build shared source -DBUILD_SHARED_LIBS=ON -DSelvage_ENABLE_KOKKOS_KERNELS=ON -DSelvage_ENABLE_HDF5=ON \
   -DSelvage_ENABLE_TESTS=OFF -DSelvage_ENABLE_EXAMPLES=OFF -DCMAKE_CXX_FLAGS=-Wall
 quietly cmake --install shared --prefix first
 rm -r shared
@@ -52,7 +53,7 @@ lacks "$leaks" "moved prefix"/lib*/cmake
 quietly mpiexec -n 2 "moved prefix/bin/selvage-halo" --grid 16,16 --box 4
 
 installed=(projects/installed "-DSelvage_ROOT=$work/moved prefix")
-for component in "" algebra; do
+for component in "" algebra io; do
   build "moved-${component:-all}" "${installed[@]}" "-Dcomponent=$component"
   quietly mpiexec -n 2 "moved-${component:-all}/app"
 done
@@ -62,9 +63,11 @@ build moved-core "${installed[@]}" -Dcomponent=core "$no_mpi" -DCMAKE_DISABLE_FI
 quietly moved-core/app
 lacks "$leaks" moved-*/compile_commands.json
 lacks openmpi moved-core/build.ninja
+lacks HDF5_C_ moved-algebra/CMakeCache.txt
 refused "Put its mpicxx on the PATH" "${installed[@]}" -Dcomponent=comm "$no_mpi"
 refused "Add the prefix of Kokkos" "${installed[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON
 refused "Kokkos Kernels was not found" "${installed[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_KokkosKernels=ON
+refused "HDF5 1.10.7 or newer was not found" "${installed[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_HDF5=ON
 refused "Choose from core, containers" "${installed[@]}" -Dcomponent=halo
 
 quietly git -C repository init --initial-branch=main
@@ -83,3 +86,4 @@ installed=(projects/installed "-DSelvage_ROOT=$work/static")
 build static-comm "${installed[@]}" -Dcomponent=comm "$no_mpi"
 quietly static-comm/app
 refused "-DSelvage_ENABLE_KOKKOS_KERNELS=ON" "${installed[@]}" -Dcomponent=algebra
+refused "-DSelvage_ENABLE_HDF5=ON" "${installed[@]}" -Dcomponent=io

@@ -54,20 +54,21 @@ def checksum(data: bytes, block: int) -> int:
 
 class WithVtk(unittest.TestCase):
     def test_every_cell_is_at_its_centre_and_hidden_under_finer_ones(self) -> None:
-        cells = {"plain2": [96], "patches2": [96, 168], "tree2": [0, 48, 64]}
-        cells |= {"plain3": [384], "patches3": [384, 672], "tree3": [0, 448, 512]}
+        cells = {"plain2": [96], "patches2": [96, 168], "tree2": [48, 64]}
+        cells |= {"plain3": [384], "patches3": [384, 672], "tree3": [448, 512]}
         for name, expected in cells.items():
             with self.subTest(name):
                 axes = int(name[-1])
+                is_tree = name.startswith("tree")  # whose level 0 has no leaves, and is left out
                 found = [0] * len(expected)
                 shown = 0.0
                 for level, box, centres in boxes_of(name):
                     assert_allclose(centres[:, :axes], cell_array(box, "centre"), atol=1e-12)
-                    assert_array_equal(cell_array(box, "level n°.1%2F2"), level)
+                    assert_array_equal(cell_array(box, "level n°.1%2F2"), level + is_tree)
                     found[level] += len(centres)
                     shown += sum(map(box.IsCellVisible, range(len(centres)))) / 2 ** (axes * level)
                 self.assertEqual(found, expected)
-                self.assertEqual(shown, expected[0] or 4**axes)
+                self.assertEqual(shown, 8**axes if is_tree else expected[0])
 
     def test_the_tool_saves_its_formula_and_its_ranks(self) -> None:
         for name, expected in {"tool2": [40 * 24], "tool3": [16**3, 8**3]}.items():
@@ -126,4 +127,4 @@ class WithH5py(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(warnings="ignore")

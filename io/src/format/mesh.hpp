@@ -41,6 +41,12 @@ struct SavedLevel {
   /// In the order of their values, which follows a Hilbert curve. On any number of ranks, each
   /// rank of a balanced layout then has one run of the file.
   std::vector<SavedBox> boxes{};
+
+  std::int64_t cells() const {
+    std::int64_t count = 0;
+    for (SavedBox const& box : boxes) count += box.cells.size();
+    return count;
+  }
 };
 
 struct SavedMesh {

@@ -39,31 +39,39 @@ void make_vtk_cells(hdf5::Node const& group, std::int64_t count) {
 
 }  // namespace
 
-std::vector<hdf5::Node> make_vtk_levels(hdf5::Node const& root, Header const& header) {
-  std::vector<hdf5::Node> cell_data;
+ShownGroups make_vtk_levels(hdf5::Node const& root, Header const& header) {
+  ShownGroups cell_data;
   int const axes = header.mesh.dimension;
-  if (axes > vtk_axes) return cell_data;
+  auto const& levels = header.mesh.levels;
+  // VTK's reader crashes on a level with no boxes, as a tree's coarsest may be.
+  auto const has_boxes = [](SavedLevel const& level) { return !level.boxes.empty(); };
+  if (axes > vtk_axes || std::ranges::none_of(levels, has_boxes)) return cell_data;
 
   hdf5::Node const vtk = make_vtk_root(root, "OverlappingAMR");
   std::array<double, vtk_axes> origin{};
   std::ranges::copy(header.origin, origin.begin());
   vtk.set("Origin", origin);
 
+  // Along the axes that it lacks, every level is as thick as a cell of level 0 is long.
   std::vector<double> spacing = header.spacing;
-  spacing.resize(vtk_axes, spacing[0]);
-  for (SavedLevel const& level : header.mesh.levels) {
+  spacing.resize(vtk_axes, header.spacing[0]);
+  for (int number = 0; number < std::ssize(levels); ++number) {
+    SavedLevel const& level = levels[number];
     for (int d = 0; d < axes; ++d) spacing[d] /= level.ratio[d];
+    if (!has_boxes(level)) continue;
     hdf5::Node const group = vtk.make_group("Level" + std::to_string(cell_data.size()));
     group.set("Spacing", spacing);
     write_table<int>(group, "AMRBox", vtk_boxes(level));
     group.make_group("PointData");
     group.make_group("FieldData");
-    cell_data.push_back(group.make_group("CellData"));
+    cell_data.emplace(number, group.make_group("CellData"));
+    if (needs_cover_marks(header.mesh))
+      hdf5::Dataset::make(cell_data.at(number), cover_marks_name, H5T_STD_U8LE, {level.cells()});
   }
   return cell_data;
 }
 
-std::vector<hdf5::Node> make_vtk_points(hdf5::Node const& root, std::int64_t count) {
+ShownGroups make_vtk_points(hdf5::Node const& root, std::int64_t count) {
   hdf5::Node const vtk = make_vtk_root(root, "PolyData");
   write_table<std::int64_t>(vtk, "NumberOfPoints", std::vector{count});
   hdf5::Dataset::make(vtk, "Points", hdf5::type_of<double>(), {count, vtk_axes});
@@ -73,8 +81,8 @@ std::vector<hdf5::Node> make_vtk_points(hdf5::Node const& root, std::int64_t cou
   vtk.make_group("CellData");
   vtk.make_group("FieldData");
 
-  std::vector<hdf5::Node> point_data;
-  point_data.push_back(vtk.make_group("PointData"));
+  ShownGroups point_data;
+  point_data.emplace(0, vtk.make_group("PointData"));
   return point_data;
 }
 

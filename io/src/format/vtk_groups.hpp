@@ -6,15 +6,24 @@
 #include "hdf5/node.hpp"
 
 #include <cstdint>
-#include <vector>
+#include <map>
 
 namespace selvage::detail::io {
 
-// These return the group for each level's arrays. There is none if VTK cannot show the mesh.
+/// VTK finds the cells that finer ones cover only in boxes that are over one cell thick. Patches of
+/// fewer than three axes therefore have an array of this name that marks them.
+inline constexpr char const* cover_marks_name = "vtkGhostType";
 
-std::vector<hdf5::Node> make_vtk_levels(hdf5::Node const& root, Header const& header);
+inline bool needs_cover_marks(SavedMesh const& mesh) {
+  return mesh.dimension < 3 && mesh.levels.size() > 1 && !mesh.is_tree();
+}
+
+/// Where the arrays of each level go, if VTK can show that level.
+using ShownGroups = std::map<int, hdf5::Node>;
+
+ShownGroups make_vtk_levels(hdf5::Node const& root, Header const& header);
 
 /// It leaves the points and their vertices to be written.
-std::vector<hdf5::Node> make_vtk_points(hdf5::Node const& root, std::int64_t count);
+ShownGroups make_vtk_points(hdf5::Node const& root, std::int64_t count);
 
 }  // namespace selvage::detail::io

@@ -31,15 +31,19 @@ class Selvage(CMakePackage, CudaPackage, ROCmPackage):
 
     variant("mpi", default=True, description="Exchange between ranks")
     variant("kokkos-kernels", default=True, description="Build the distributed algebra")
+    variant("hdf5", default=True, description="Build checkpoints and files for ParaView")
     variant("shared", default=True, description="Build shared libraries")
     variant("tools", default=True, description="Build selvage-halo and selvage-info")
     variant("tests", default=False, description="Build the tests")
 
+    depends_on("c", type="build", when="+hdf5")
     depends_on("cxx", type="build")
     depends_on("cmake@3.23:", type="build")
     depends_on("kokkos@4.5:")
     depends_on("mpi", when="+mpi")
     depends_on("kokkos-kernels@4.5:", when="+kokkos-kernels")
+    depends_on("hdf5@1.10.7: +mpi", when="+hdf5+mpi")
+    depends_on("hdf5@1.10.7: ~mpi", when="+hdf5~mpi")
     depends_on("cli11@2.1:", when="+tools", type="build")
     depends_on("nlohmann-json@3.9:", when="+tools", type="build")
     depends_on("googletest@1.12: +gmock", when="+tests", type="build")
@@ -80,6 +84,8 @@ class Selvage(CMakePackage, CudaPackage, ROCmPackage):
         args = [self.define("Kokkos_ROOT", self.spec["kokkos"].prefix)]
         if self.spec.satisfies("+kokkos-kernels"):
             args.append(self.define("KokkosKernels_ROOT", self.spec["kokkos-kernels"].prefix))
+        if self.spec.satisfies("+hdf5"):
+            args.append(self.define("HDF5_ROOT", self.spec["hdf5"].prefix))
         if self.spec.satisfies("+mpi"):
             args.append(self.define("MPI_CXX_COMPILER", self.spec["mpi"].mpicxx))
         if self.spec.satisfies("+cuda"):
@@ -93,6 +99,7 @@ class Selvage(CMakePackage, CudaPackage, ROCmPackage):
             *self.toolchain_args(),
             self.define_from_variant("Selvage_ENABLE_MPI", "mpi"),
             self.define_from_variant("Selvage_ENABLE_KOKKOS_KERNELS", "kokkos-kernels"),
+            self.define_from_variant("Selvage_ENABLE_HDF5", "hdf5"),
             self.define_from_variant("Selvage_ENABLE_TOOLS", "tools"),
             self.define_from_variant("Selvage_ENABLE_TESTS", "tests"),
             self.define_from_variant("Selvage_ENABLE_EXAMPLES", "tests"),
