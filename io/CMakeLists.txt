@@ -15,12 +15,14 @@ selvage_add_layer(io
   src/partial_file.cpp
   src/save.cpp
   src/stream/array_stream.cpp
+  src/stream/batches.cpp
   src/stream/cover_writer.cpp
   src/stream/holder.cpp
   src/stream/parts.cpp
   src/stream/point_writer.cpp
   src/stream/record_copy.cpp
-  src/stream/windows.cpp)
+  src/stream/windows.cpp
+  src/stream/writeback.cpp)
 
 # Fields reach a file through the compiler and the engine that exchanges use.
 target_include_directories(selvage_io PRIVATE src ../comm/src)

@@ -4,6 +4,7 @@
 #include "bench.hpp"
 #include "selvage_halo/check.hpp"
 
+#include <selvage/comm/detail/transport/all_or_none.hpp>
 #include <selvage/io.hpp>
 
 #include <fcntl.h>

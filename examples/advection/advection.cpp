@@ -301,11 +301,6 @@ int run(selvage::Communicator const& comm, int argc, char** argv) {
     if (load) options.cells = options.restart.emplace(comm, *load).layout<3>().domain().extent(0);
     if (options.cells < 32 || options.cells > 1024 || options.cells % 32 != 0)
       throw selvage::Error("CELLS is a multiple of 32, up to 1024");
-
-    auto const refined = simulate(comm, options);
-    if (!refined) return 0;
-    auto const coarse = simulate(comm, {.cells = options.cells, .finest = 0});
-    return std::abs(refined->drift) < 1e-13 && coarse && refined->error < coarse->error / 2 ? 0 : 1;
   } catch (CLI::ParseError const& error) {
     if (comm.rank() == 0) app.exit(error);
     return error.get_exit_code() == 0 ? 0 : 2;
@@ -313,6 +308,11 @@ int run(selvage::Communicator const& comm, int argc, char** argv) {
     if (comm.rank() == 0) std::fprintf(stderr, "advection: %s\n", error.what());
     return 2;
   }
+
+  auto const refined = simulate(comm, options);
+  if (!refined) return 0;
+  auto const coarse = simulate(comm, {.cells = options.cells, .finest = 0});
+  return std::abs(refined->drift) < 1e-13 && coarse && refined->error < coarse->error / 2 ? 0 : 1;
 }
 
 }  // namespace advection
@@ -321,7 +321,14 @@ int run(selvage::Communicator const& comm, int argc, char** argv) {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   Kokkos::initialize(argc, argv);
-  int const status = advection::run(selvage::Communicator::world(), argc, argv);
+  int status = 2;
+  try {
+    status = advection::run(selvage::Communicator::world(), argc, argv);
+  } catch (selvage::Error const& error) {
+    // Other ranks may be waiting for this one.
+    std::fprintf(stderr, "advection: %s\n", error.what());
+    MPI_Abort(MPI_COMM_WORLD, status);
+  }
   Kokkos::finalize();
   MPI_Finalize();
   return status;

@@ -220,7 +220,6 @@ int run(selvage::Communicator const& comm, int argc, char** argv) {
         throw selvage::Error("--steps is before the file's step, " +
                              std::to_string(options.first_step));
     }
-    simulate(comm, options);
   } catch (CLI::ParseError const& error) {
     if (comm.rank() == 0) app.exit(error);
     return error.get_exit_code() == 0 ? 0 : 2;
@@ -228,6 +227,7 @@ int run(selvage::Communicator const& comm, int argc, char** argv) {
     if (comm.rank() == 0) std::fprintf(stderr, "melt: %s\n", error.what());
     return 2;
   }
+  simulate(comm, options);
   return 0;
 }
 
@@ -237,7 +237,14 @@ int run(selvage::Communicator const& comm, int argc, char** argv) {
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   Kokkos::initialize(selvage::choose_device(selvage::Communicator::world()));
-  int const status = melt::run(selvage::Communicator::world(), argc, argv);
+  int status = 2;
+  try {
+    status = melt::run(selvage::Communicator::world(), argc, argv);
+  } catch (selvage::Error const& error) {
+    // Other ranks may be waiting for this one.
+    std::fprintf(stderr, "melt: %s\n", error.what());
+    MPI_Abort(MPI_COMM_WORLD, status);
+  }
   Kokkos::finalize();
   MPI_Finalize();
   return status;

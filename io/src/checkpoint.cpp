@@ -1,13 +1,17 @@
 #include "about_file.hpp"
+#include "format/checksum.hpp"
 #include "format/header.hpp"
+#include "format/tables.hpp"
 #include "hdf5/file.hpp"
 #include "setup/agreement.hpp"
 #include "stream/array_stream.hpp"
 
+#include <selvage/core/detail/hash.hpp>
 #include <selvage/io/checkpoint.hpp>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
 namespace selvage {
@@ -48,9 +52,17 @@ struct Checkpoint::Opened {
         path(name),
         root(detail::hdf5::open_file(name)),
         header(io::read_header(root, attributes)) {
-    for (io::SavedLevel const& level : header.mesh.levels)
-      searched.push_back(io::searchable(level));
+    if (comm.rank() == 0) io::check_sizes(root, header);
     for (auto& [set, saved] : header.particles) saved.own = own_rows(set).size();
+  }
+
+  std::string fingerprint() const {
+    detail::Hash hash;
+    hash.add(std::bit_cast<std::uint64_t>(header.time));
+    for (auto const& [name, value] : attributes) hash.add(io::checksum(io::bytes_of(value)));
+    for (io::SavedLevel const& level : header.mesh.levels)
+      hash.add(io::checksum(std::as_bytes(std::span(level.boxes))));
+    return detail::concatenate("the time ", header.time, " and the hash ", hash.value());
   }
 
   Range own_rows(std::string const& set) const {
@@ -69,22 +81,32 @@ struct Checkpoint::Opened {
                  domains);
   }
 
+  io::PartSource parts_for(int number, io::Holder const& holder, io::Record const& record) const {
+    io::SavedLevel const& level = header.mesh.levels[number];
+    if (io::holds_saved_boxes(level, holder)) return io::whole_boxes(level, holder, record);
+    if (!searched.contains(number)) searched.emplace(number, io::searchable(level));
+    return io::overlaps(level, searched.at(number), holder, record);
+  }
+
   Communicator comm;
   std::filesystem::path path;
   detail::hdf5::Node root;
   Attributes attributes;
   io::Header header;
-  std::vector<Layout<detail::max_dimension>> searched;  // by level
+  mutable std::map<int, Layout<detail::max_dimension>> searched;  // by level, once it is needed
 };
 
 Checkpoint::Checkpoint(Communicator const& comm, std::filesystem::path const& path)
     : file_(io::about_file(comm, checkpoint_call, path, [&] {
         detail::require_agreement(comm, "its name", io::in_quotes(path.string()));
-        return std::make_shared<Opened const>(comm, path);
+        auto opened = std::make_shared<Opened const>(comm, path);
+        // Another run may have replaced it while the ranks were opening it.
+        detail::require_agreement(comm, "its contents", opened->fingerprint());
+        return opened;
       })) {}
 
 int Checkpoint::dimension() const { return file_->header.mesh.dimension; }
-int Checkpoint::level_count() const { return static_cast<int>(file_->searched.size()); }
+int Checkpoint::level_count() const { return static_cast<int>(file_->header.mesh.levels.size()); }
 double Checkpoint::time() const { return file_->header.time; }
 std::vector<double> const& Checkpoint::spacing() const { return file_->header.spacing; }
 std::vector<double> const& Checkpoint::origin() const { return file_->header.origin; }
@@ -145,21 +167,22 @@ void Checkpoint::load_field(detail::ExecRef exec, std::string const& name, detai
     io::HeldArray array = io::hold_field(exec, file.comm, boxes, name, field);
     require_match(array, field, saved);
 
-    detail::hdf5::Node const group = file.root.open(io::field_group(name));
-    std::vector<io::ArrayStream> streams;
+    std::vector<std::pair<int, io::PartSource>> sources;
     for (io::Holder const& holder : array.levels) {
-      int const number = file.level_for(array, holder);
-      io::SavedLevel const& level = file.header.mesh.levels[number];
-      streams.emplace_back(exec, group, number, array.record, io::ArrayIndex(array.record, level),
-                           holder,
-                           io::parts_to_load(level, file.searched[number], holder, array.record));
+      int const level = file.level_for(array, holder);
+      sources.emplace_back(level, file.parts_for(level, holder, array.record));
     }
 
     // No rank changes its field unless all can.
     file.comm.barrier();
-    for (io::Holder const& holder : array.levels)
+    detail::hdf5::Node const group = file.root.open(io::field_group(name));
+    for (std::size_t own = 0; own < sources.size(); ++own) {
+      auto const& [level, parts] = sources[own];
+      io::Holder const& holder = array.levels[own];
       detail::FieldAccess::info(holder.field)->freshness.make_stale(detail::parts_of(Parity::all));
-    for (io::ArrayStream& stream : streams) std::move(stream).read();
+      io::ArrayIndex const index(array.record, file.header.mesh.levels[level]);
+      io::ArrayStream(exec, group, level, array.record, index, holder).read(parts);
+    }
   });
 }
 
@@ -170,18 +193,21 @@ void Checkpoint::load_arrays(detail::ExecRef exec, std::string const& name,
     SavedParticles const& set = named(particles(), "particles", name);
     std::vector<int> const& counts = file.header.particles_by_rank.at(name);
     std::vector<io::HeldArray> held;
-    held.reserve(arrays.size());
-    std::vector<io::ArrayStream> streams;
     for (NamedField const& given : arrays) {
       SavedField const& saved = named(set.arrays, "array", given.name);
       io::HeldArray& array = held.emplace_back(io::hold_particles(exec, given, set.own));
+      // Empty Views may not have told the save their components.
+      if (set.total == 0) array.record.columns = 0;
       require_match(array, given.field, saved);
-      streams.emplace_back(exec, file.root.open(io::particle_group(name, given.name)), 0,
-                           array.record, io::ArrayIndex(array.record, counts), array.levels[0],
-                           io::parts_of_particles(counts, file.own_rows(name)));
     }
+
     file.comm.barrier();
-    for (io::ArrayStream& stream : streams) std::move(stream).read();
+    for (io::HeldArray const& array : held) {
+      io::ArrayIndex const index(array.record, counts);
+      io::ArrayStream(exec, file.root.open(io::particle_group(name, array.name)), 0, array.record,
+                      index, array.levels[0])
+          .read(io::parts_of_particles(counts, file.own_rows(name)));
+    }
   });
 }
 

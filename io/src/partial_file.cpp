@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstdint>
+#include <fstream>
 #include <iomanip>
 #include <random>
 #include <string>
@@ -68,15 +69,23 @@ PartialFile::PartialFile(fs::path target)
 }
 
 // Once the other constructor has ended, a failure here removes the file.
-PartialFile::PartialFile(fs::path const& target, double bytes) : PartialFile(replaceable(target)) {
+PartialFile::PartialFile(fs::path const& target, FileBytes const& bytes)
+    : PartialFile(replaceable(target)) {
   // Some file systems have no permissions, or no sizes.
   std::error_code ignored;
   if (fs::exists(target_)) fs::permissions(path_, fs::status(target_).permissions(), ignored);
   if (fs::space_info const room = fs::space(path_, ignored);
-      room.capacity > 0 && static_cast<double>(room.available) < bytes)
-    fail("No space left on device: it needs ", std::ceil(bytes / 0x1p20), " MiB, but ",
+      room.capacity > 0 && static_cast<double>(room.available) < bytes.all)
+    fail("No space left on device: it needs ", std::ceil(bytes.all / 0x1p20), " MiB, but ",
          room.available >> 20U, " MiB are free");
-  fs::resize_file(path_, static_cast<std::uintmax_t>(bytes));
+
+  // HDF5 cannot close a file whose own tables it fails to write, and a quota shows only on writing.
+  std::ofstream trial(path_);
+  std::string const zeros(1 << 16, '\0');
+  while (trial && static_cast<double>(trial.tellp()) < bytes.skeleton) trial << zeros;
+  trial.close();
+  if (!trial) refuse_for(errno, "write it");
+  fs::resize_file(path_, static_cast<std::uintmax_t>(bytes.all));
 }
 
 PartialFile::~PartialFile() {

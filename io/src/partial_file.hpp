@@ -4,13 +4,19 @@
 
 namespace selvage::detail::io {
 
+/// No fewer than a file will have.
+struct FileBytes {
+  double skeleton;  ///< without the ranks' values
+  double all;
+};
+
 /// A new file beside a target, which takes the target's name only once it is complete. One rank
 /// has it. It is removed unless it is committed, or by the next of that target if the run is
 /// killed.
 class PartialFile {
  public:
   /// Throws at once if the target cannot be replaced, or if there is no room for `bytes`.
-  PartialFile(std::filesystem::path const& target, double bytes);
+  PartialFile(std::filesystem::path const& target, FileBytes const& bytes);
   PartialFile(PartialFile const&) = delete;
   PartialFile& operator=(PartialFile const&) = delete;
   ~PartialFile();

@@ -64,22 +64,25 @@ class Saver {
     }
   }
 
-  /// No fewer than the file will have.
-  double bytes() const {
+  FileBytes bytes() const {
     constexpr double an_object = 4096;  // its header, and the gap that aligns it
-    double total = 8 * an_object;
-    for (SavedLevel const& level : header_.mesh.levels)
-      total += 2 * (an_object + static_cast<double>(level.boxes.size() * sizeof(SavedBox))) +
-               (needs_cover_marks(header_.mesh) ? static_cast<double>(level.cells()) : 0);
+    double skeleton = 8 * an_object;
+    double values = 0;
+    for (SavedLevel const& level : header_.mesh.levels) {
+      skeleton += 2 * (an_object + static_cast<double>(level.boxes.size() * sizeof(SavedBox)));
+      if (needs_cover_marks(header_.mesh)) values += static_cast<double>(level.cells());
+    }
     for (auto const& [name, value] : request_.attributes)
-      total += an_object + static_cast<double>(bytes_of(value).size());
-    for (auto const& [name, set] : header_.particles)
-      total += an_object + 4.0 * comm_.size() +
-               (is_points() ? 5 * sizeof(double) * static_cast<double>(set.total) : 0);
+      skeleton += an_object + static_cast<double>(bytes_of(value).size());
+    for (auto const& [name, set] : header_.particles) {
+      skeleton += an_object + 4.0 * comm_.size();
+      if (is_points()) values += 5 * sizeof(double) * static_cast<double>(set.total);
+    }
     for_each_dataset([&](Array const&, int, ArrayIndex const& index) {
-      total += 3 * an_object + index.bytes();
+      skeleton += 3 * an_object;
+      values += index.bytes();
     });
-    return total;
+    return {skeleton, skeleton + values};
   }
 
   /// All but the ranks' values. One rank does it, since HDF5's collectives may hang on an error.
@@ -103,15 +106,14 @@ class Saver {
     });
   }
 
-  void write_values(hdf5::Node const& root) const {
-    for_each_dataset([&](Array const& array, int level, ArrayIndex index) {
+  void write_values(hdf5::Node const& root, Writeback const& writeback) const {
+    for_each_dataset([&](Array const& array, int level, ArrayIndex const& index) {
       Holder const& holder = array.levels[level];
-      auto parts = array.set != nullptr
-                       ? parts_of_particles(counts_of(*array.set), own_rows(*array.set))
-                       : parts_to_save(header_.mesh.levels[level], holder, array.record);
-      ArrayStream(exec_, root.open(array.group), level, array.record, std::move(index), holder,
-                  std::move(parts))
-          .write();
+      auto const parts = array.set != nullptr
+                             ? parts_of_particles(counts_of(*array.set), own_rows(*array.set))
+                             : whole_boxes(header_.mesh.levels[level], holder, array.record);
+      ArrayStream(exec_, root.open(array.group), level, array.record, index, holder)
+          .write(parts, writeback);
     });
     if (needs_cover_marks(header_.mesh)) write_cover_marks(root, header_.mesh, comm_.rank());
     if (is_points()) write_points(exec_, root, positions_, own_rows(request_.particles[0].name));
@@ -200,7 +202,9 @@ void write_file(ExecRef exec, Communicator const& comm, std::filesystem::path co
   }
   auto const letters = comm.all_gather(partial ? partial->path().string() : std::string());
   std::filesystem::path const shared(letters.begin(), letters.end());
-  hdf5::update_file(comm, shared, [&](hdf5::Node const& root) { saver.write_values(root); });
+  Writeback const writeback = request.sync ? Writeback(shared) : Writeback();
+  hdf5::update_file(comm, shared,
+                    [&](hdf5::Node const& root) { saver.write_values(root, writeback); });
   if (request.sync) sync_to_disk(shared);
 
   // Like every collective here, this throws if any rank has failed.

@@ -13,7 +13,8 @@ strict_flags="-Wall -Wextra -Wpedantic -Wshadow -Werror"
 # Asks the machine's CMake what it finds, once for each environment, and prints the answer's path.
 probe() {
   local sum folder
-  sum=$(env | grep -E '^(PATH|CXX|CMAKE_PREFIX_PATH|[A-Za-z0-9_]+_(ROOT|DIR|HOME))=' | sort | cksum)
+  sum=$(env | grep -E '^(PATH|CXX|CMAKE_PREFIX_PATH|[A-Za-z0-9_]+_(ROOT|DIR|HOME))=' | sort |
+    cat - "$root/cmake/probe/CMakeLists.txt" | cksum)
   folder=$root/build/probe-${sum%% *}
   mkdir -p "$folder"
   (

@@ -90,7 +90,7 @@ TEST(DamagedFiles, SizesAreCheckedBeforeTheyAreBelieved) {
   auto const error_after = [&](std::function<void(hdf5::Node const&)> const& change) {
     write_bytes(state.path, whole);
     edit(state.path, change);
-    return error_of([&] { state.load_from(state.path); });
+    return error_of([&] { Checkpoint const file(world(), state.path); });
   };
   auto const with_huge = [](char const* path, hid_t type, hsize_t columns) {
     return [=](hdf5::Node const& root) {
@@ -112,6 +112,10 @@ TEST(DamagedFiles, SizesAreCheckedBeforeTheyAreBelieved) {
       HasSubstr("Levels of /Selvage is 1073741824, and not from 1 to 32"));
   EXPECT_THAT(error_after([](auto const& root) { set_anew(root.open("Selvage"), "Dimension", 3); }),
               HasSubstr("has 2 values, and not 3"));
+  EXPECT_THAT(error_after([](auto const& root) {
+                set_anew(root.open("Selvage/Fields/u"), "Components", 1 << 20);
+              }),
+              HasSubstr("is 48 x 2, and not 48 x 1048576"));
 
   write_bytes(state.folder / "other", whole);
   EXPECT_THAT(error_after([&](hdf5::Node const& root) {
@@ -120,6 +124,17 @@ TEST(DamagedFiles, SizesAreCheckedBeforeTheyAreBelieved) {
                                    H5P_DEFAULT, H5P_DEFAULT);
               }),
               HasSubstr("cannot open /Selvage/Fields/u/Values0"));
+}
+
+TEST(DamagedFiles, RanksThatFindOtherFilesUnderOneNameRefuseThem) {
+  if (world().size() == 1) GTEST_SKIP();
+  SmallState state;
+  on_rank_0([&] { std::filesystem::create_directory(state.folder / "later"); });
+  save(state.exec, world(), state.folder / "later/state.vtkhdf", state.layout, {.time = 1}, {});
+  auto const start = std::filesystem::current_path();
+  std::filesystem::current_path(state.folder / (world().rank() == 0 ? "" : "later"));
+  EXPECT_ERROR(state.load_from("state.vtkhdf"), "ranks disagree. Rank 0 has the time 0.5");
+  std::filesystem::current_path(start);
 }
 
 TEST(DamagedFiles, TheApplicationKeepsItsOwnHandlerOfErrors) {

@@ -62,7 +62,10 @@ TYPED_TEST(SavedParticleSets, ComeBackOnTheirRanksOrInEvenShares) {
       Cloud const loaded(exec, {first, first + set.own}, false);
       Cloud const right(exec, {first, first + set.own}, true);
       file.load_particles(exec, "ions", {{"tag", loaded.tags}, {"x", loaded.x}});
-      if (turn % 3 != 0) file.load_particles(exec, "none", {{"x", loaded.x}});
+      if (turn % 3 != 0) {
+        EXPECT_EQ(file.particles("none").arrays.at("x").components, 3);
+        file.load_particles(exec, "none", {{"x", loaded.x}});
+      }
       EXPECT_EQ(download(exec, loaded.stored), download(exec, right.stored));
       EXPECT_EQ(download(exec, loaded.tags), download(exec, right.tags));
     });

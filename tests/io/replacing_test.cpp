@@ -10,33 +10,47 @@ namespace selvage::test::replacing_files {
 
 namespace fs = std::filesystem;
 
-/// Has this rank's writes fail beyond so many bytes of a file, as they do on a full disk.
-class FileSizeLimit {
+/// Lowers one of a rank's limits. One on a file's size makes writes fail, as a full disk does.
+class Limit {
  public:
-  explicit FileSizeLimit(std::optional<rlim_t> bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
-    getrlimit(RLIMIT_FSIZE, &before_);
-    rlimit const limit{bytes.value_or(before_.rlim_cur), before_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &limit);
+  Limit(int rank, decltype(RLIMIT_FSIZE) resource, rlim_t most)
+      : resource_(resource), handler_(std::signal(SIGXFSZ, SIG_IGN)) {
+    getrlimit(resource, &before_);
+    rlimit const limit{most, before_.rlim_max};
+    if (world().rank() == rank) setrlimit(resource, &limit);
   }
-  FileSizeLimit(FileSizeLimit const&) = delete;
-  FileSizeLimit& operator=(FileSizeLimit const&) = delete;
-  ~FileSizeLimit() {
-    setrlimit(RLIMIT_FSIZE, &before_);
+  Limit(Limit const&) = delete;
+  Limit& operator=(Limit const&) = delete;
+  ~Limit() {
+    setrlimit(resource_, &before_);
     std::signal(SIGXFSZ, handler_);
   }
 
  private:
+  decltype(RLIMIT_FSIZE) resource_;
   void (*handler_)(int);
   rlimit before_{};
 };
+
+TEST(ReplacingFiles, AFileThatOneRankCannotOpenOrBeginLeavesTheEarlierOne) {
+  SmallState state;
+  auto const error_with = [&](Limit const& /*limit*/) {
+    return error_of([&] { state.save_as(state.path, 2); });
+  };
+  std::string const unopened = error_with({world().size() - 1, RLIMIT_NOFILE, 3});
+  EXPECT_THAT(unopened, testing::HasSubstr("Too many open files"));
+  std::string const unwritten = error_with({0, RLIMIT_FSIZE, 100});
+  EXPECT_THAT(unwritten, testing::HasSubstr("cannot write it: File too large"));
+  EXPECT_TRUE(state.file_has(1));
+  EXPECT_THAT(state.folder.names(), testing::ElementsAre("state.vtkhdf"));
+}
 
 TEST(ReplacingFiles, AWriteThatFailsOnOneRankLeavesTheEarlierFile) {
   SmallState state;
   auto const layout = split(Box<1>{{0}, {1 << 20}}, world().size(), open);
   Field<double, 1> const large(state.exec, "large", layout, world().rank());
   for (int const full : {0, world().size() - 1}) {
-    FileSizeLimit const limit(world().rank() == full ? std::optional<rlim_t>(7 << 20)
-                                                     : std::nullopt);
+    Limit const limit(full, RLIMIT_FSIZE, 7 << 20);
     EXPECT_ERROR(save(state.exec, world(), state.path, layout, {}, {{"u", large}}),
                  "File too large");
     EXPECT_TRUE(state.file_has(1));

@@ -173,9 +173,9 @@ TYPED_TEST(RoundTrip, RandomPatchesAndTreesComeBack) {
 TYPED_TEST(RoundTrip, BoxesMayBeLargerThanAWindowOrTooManyForOne) {
   auto const exec = new_stream<TypeParam>();
   Folder const folder;
-  Box<3> const domain{{-5, 0, 3}, {1095, 7, 14}};
+  Box<3> const domain{{-5, 0, 3}, {1095, 7, 38}};
   std::array const layouts{split(domain, world().size(), open),
-                           tile(domain, {2, 4, 2}, world().size(), open),
+                           tile(domain, {3, 4, 3}, world().size(), open),
                            tile(domain, {300, 7, 11}, world().size(), open)};
   std::optional<Checkpoint> file;
   for (Layout<3> const& layout : {layouts[0], layouts[1], layouts[2], layouts[0]}) {

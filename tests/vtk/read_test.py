@@ -48,7 +48,7 @@ def cell_array(box: vtkDataSet, name: str) -> np.ndarray:
 
 def checksum(data: bytes, block: int) -> int:
     words = np.frombuffer(data + bytes(-len(data) % 4), "<u4").astype("u8")
-    keys = (2 * np.arange(len(words), dtype="u8") + 1) * 0x9E3779B1 % 2**32
+    keys = np.arange(len(words), dtype="u8") * 0xC2B2AE3D27D4EB4E + 0x9E3779B97F4A7C15
     return (block + 1 + int((words * keys).sum())) % 2**64
 
 

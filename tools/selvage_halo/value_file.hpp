@@ -3,6 +3,7 @@
 // --save and --load. `boxes` is a Layout or Levels, and both calls are collective.
 
 #include <selvage/comm.hpp>
+#include <selvage/comm/detail/transport/all_or_none.hpp>
 
 #ifdef SELVAGE_TOOL_HAS_IO
 #include <selvage/io.hpp>

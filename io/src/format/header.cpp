@@ -1,5 +1,6 @@
 #include "format/header.hpp"
 
+#include "format/array_index.hpp"
 #include "format/link_names.hpp"
 #include "format/record.hpp"
 #include "format/tables.hpp"
@@ -53,6 +54,7 @@ void read_mesh(hdf5::Node const& ours, Header& header) {
     mesh.levels.push_back({{read_point(group, "Low", axes, 0), read_point(group, "High", axes, 1)},
                            read_point(group, "Ratio", axes, 1),
                            read_table<int, SavedBox>({group, "Boxes"})});
+    check_level(mesh.levels.back());
   }
 }
 
@@ -79,6 +81,26 @@ void read_particles(hdf5::Node const& sets, Header& header) {
     for (int const count : counts) set.total += count;
     set.arrays = read_descriptions(group.open("Arrays"), 0);
   }
+}
+
+void check_values(hdf5::Node const& group, int level, double rows, SavedField const& field) {
+  constexpr double most_of_gzip = 1032;
+  hdf5::Dataset const values(group, values_name(level));
+  // No dataset has that many.
+  values.require(values.type(),
+                 {static_cast<std::int64_t>(std::min(rows, 0x1p62)), field.components});
+  values.plausible_bytes(most_of_gzip);
+}
+
+double rows_of(SavedLevel const& level, SavedField const& field) {
+  double rows = 0;
+  for (SavedBox const& box : level.boxes) {
+    double points = 1;
+    for (int d = 0; d < std::ssize(field.centring); ++d)
+      points *= box.cells.extent(d) + (field.centring[d] == node_centred ? 1 : 0);
+    rows += points;
+  }
+  return rows;
 }
 
 }  // namespace
@@ -117,6 +139,18 @@ Header read_header(hdf5::Node const& root, Attributes& attributes) {
   read_particles(ours.open("Particles"), header);
   attributes = read_attributes(ours.open("Attributes"));
   return header;
+}
+
+void check_sizes(hdf5::Node const& root, Header const& header) {
+  for (auto const& [name, field] : header.fields) {
+    hdf5::Node const group = root.open(field_group(name));
+    for (int level = 0; level < std::ssize(header.mesh.levels); ++level)
+      check_values(group, level, rows_of(header.mesh.levels[level], field), field);
+  }
+  for (auto const& [name, set] : header.particles)
+    for (auto const& [array, field] : set.arrays)
+      check_values(root.open(particle_group(name, array)), 0, static_cast<double>(set.total),
+                   field);
 }
 
 std::string field_group(std::string const& name) { return "Selvage/Fields/" + link_name(name); }

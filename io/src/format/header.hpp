@@ -29,6 +29,9 @@ void write_header(hdf5::Node const& root, Header const& header, Attributes const
 /// Throws if the file is foreign, newer or damaged. It leaves each set's `own` at 0.
 Header read_header(hdf5::Node const& root, Attributes& attributes);
 
+/// Throws unless the file has as many values as the header says, since users allocate by that.
+void check_sizes(hdf5::Node const& root, Header const& header);
+
 // The paths of arrays' groups, from the root.
 std::string field_group(std::string const& name);
 std::string particle_group(std::string const& set, std::string const& array);

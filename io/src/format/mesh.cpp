@@ -73,6 +73,12 @@ Levels<Dim> restored_tree(SavedMesh const& mesh, int ranks) {
   return ranks == mesh.ranks ? tree : adapt(tree, std::vector<Wish>(leaves.size(), Wish::keep));
 }
 
+std::vector<AnyBox> cells_by_row(SavedLevel const& level) {
+  std::vector<AnyBox> boxes(level.boxes.size());
+  std::ranges::transform(level.boxes, boxes.begin(), &SavedBox::cells);
+  return boxes;
+}
+
 }  // namespace
 
 std::string in_words(AnyBox const& box, int dimension) {
@@ -103,17 +109,25 @@ std::string summary_of(MeshRef mesh) {
   return summary;
 }
 
-Layout<max_dimension> searchable(SavedLevel const& level) {
-  std::vector<AnyBox> boxes;
-  boxes.reserve(level.boxes.size());
-  std::vector<bool> is_taken(level.boxes.size());
-  for (SavedBox const& box : level.boxes) {
-    if (box.id < 0 || box.id >= std::ssize(is_taken) || is_taken[box.id])
+std::vector<int> rows_by_id(SavedLevel const& level) {
+  std::vector<int> rows(level.boxes.size(), -1);
+  for (int row = 0; row < std::ssize(rows); ++row) {
+    int const id = level.boxes[row].id;
+    if (id < 0 || id >= std::ssize(rows) || std::exchange(rows[id], row) >= 0)
       fail("its boxes' ids are not 0, 1, 2, … in some order");
-    is_taken[box.id] = true;
-    boxes.push_back(box.cells);
   }
-  return {level.domain, std::move(boxes), std::vector<int>(level.boxes.size()), 1, open};
+  return rows;
+}
+
+void check_level(SavedLevel const& level) {
+  char const* const subject = "its table of boxes";
+  LayoutRules<max_dimension>::check_domain(subject, level.domain, 1);
+  LayoutRules<max_dimension>::check_boxes(subject, level.domain, cells_by_row(level));
+  rows_by_id(level);
+}
+
+Layout<max_dimension> searchable(SavedLevel const& level) {
+  return {level.domain, cells_by_row(level), std::vector<int>(level.boxes.size()), 1, open};
 }
 
 template <int Dim>

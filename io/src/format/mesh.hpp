@@ -92,10 +92,15 @@ SavedMesh to_saved(MeshRef mesh);
 /// For errors, and for ranks to compare.
 std::string summary_of(MeshRef mesh);
 
-/// Its boxes by their rows, to be searched. It throws unless they are those of a layout.
-Layout<max_dimension> searchable(SavedLevel const& level);
+/// Throws unless arithmetic on its boxes is safe.
+void check_level(SavedLevel const& level);
 
-// These take a mesh whose levels are `searchable`.
+// The rest take levels that have been checked. The last three throw if boxes overlap.
+
+std::vector<int> rows_by_id(SavedLevel const& level);
+
+/// Its boxes by their rows.
+Layout<max_dimension> searchable(SavedLevel const& level);
 
 template <int Dim>
 Layout<Dim> restored_layout(SavedMesh const& mesh, int level, int ranks);

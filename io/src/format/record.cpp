@@ -1,5 +1,7 @@
 #include "format/record.hpp"
 
+#include "program/field_parts.hpp"
+
 #include <selvage/core/error.hpp>
 #include <selvage/io/named_field.hpp>
 
@@ -22,10 +24,16 @@ hid_t integer_type(std::int64_t bytes, bool is_signed) {
   return types[std::countr_zero(static_cast<std::uint64_t>(bytes))];
 }
 
+/// HDF5 has no common type for reals of half precision.
+ScalarKind stored_kind(Element const& element) {
+  bool const has_reals = element.kind == ScalarKind::real || element.kind == ScalarKind::complex;
+  return has_reals && real_bytes(element) < 4 ? ScalarKind::unknown : element.kind;
+}
+
 }  // namespace
 
 Record::Record(Element const& element, std::int64_t components, std::vector<Centring> centred)
-    : kind(element.kind),
+    : kind(stored_kind(element)),
       column_bytes(element.bytes / (kind == ScalarKind::unknown ? 1 : element.scalars)),
       columns(components * (element.bytes / column_bytes)),
       centring(std::move(centred)) {}

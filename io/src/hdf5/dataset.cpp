@@ -53,8 +53,7 @@ void Dataset::require(hid_t type, Shape const& shape) const {
          shape.columns);
 }
 
-std::size_t Dataset::plausible_bytes() const {
-  constexpr double most_compression = 64;
+std::size_t Dataset::plausible_bytes(double most_compression) const {
   hsize_t file_bytes = 0;
   checked(H5Fget_filesize(Handle(H5Iget_file_id(id())), &file_bytes));
   double const bytes = static_cast<double>(shape_.rows) * static_cast<double>(shape_.columns) *
@@ -63,6 +62,14 @@ std::size_t Dataset::plausible_bytes() const {
       bytes > static_cast<double>(file_bytes) * (is_compressed_ ? most_compression : 1))
     fail(path(), " claims ", bytes, " bytes, but the file has ", file_bytes);
   return static_cast<std::size_t>(bytes);
+}
+
+Range Dataset::bytes_in_file(Range rows) const {
+  haddr_t const start = H5Dget_offset(id());
+  auto const byte_at = [&](std::int64_t row) {
+    return static_cast<std::int64_t>(start + row * shape_.columns * H5Tget_size(type_));
+  };
+  return {byte_at(rows.begin), byte_at(rows.end)};
 }
 
 void Dataset::write(std::int64_t first_row, std::int64_t rows, void const* values) const {

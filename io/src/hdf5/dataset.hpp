@@ -2,6 +2,8 @@
 
 #include "hdf5/node.hpp"
 
+#include <selvage/core/range.hpp>
+
 #include <cstdint>
 #include <string>
 
@@ -30,8 +32,12 @@ class Dataset : public Node {
   bool has_type(hid_t type) const { return checked(H5Tequal(type_, type)) > 0; }
   void require(hid_t type, Shape const& shape) const;
 
-  /// Its bytes, once they are known to be no more than the file can hold.
-  std::size_t plausible_bytes() const;
+  /// Its bytes, once they are known to be no more than the file can hold. Another program may have
+  /// compressed it.
+  std::size_t plausible_bytes(double most_compression = 64) const;
+
+  /// Where some rows are. It is for a dataset that `make` made.
+  Range bytes_in_file(Range rows) const;
 
   void write(std::int64_t first_row, std::int64_t rows, void const* values) const;
   void read(std::int64_t first_row, std::int64_t rows, void* values) const;

@@ -16,8 +16,10 @@ Handle file_access() {
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   // A sieve would read around each piece, and hold back writes that may then fail on closing.
   checked(H5Pset_sieve_buf_size(access, 0));
+#if H5_VERSION_GE(1, 12, 1) || !H5_VERSION_GE(1, 12, 0)
   // No file changes once it has its name, and many clusters' file systems have no locks.
   checked(H5Pset_file_locking(access, false, true));
+#endif
   constexpr hsize_t page = 4096;
   checked(H5Pset_alignment(access, 16 * page, page));
   return access;
@@ -68,16 +70,18 @@ void create_file(std::filesystem::path const& path, Writer write) {
       Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, file_access()), "make it"), write);
 }
 
-void update_file(Communicator const& comm, std::filesystem::path path, Writer write) {
+void update_file([[maybe_unused]] Communicator const& comm, std::filesystem::path path,
+                 Writer write) {
   Handle const access = file_access();
   require_openable(path, "r+b");
 #ifdef SELVAGE_ENABLE_MPI
   if (comm.size() > 1) {
-    checked(H5Pset_fapl_mpio(access, comm.native(), MPI_INFO_NULL));
     path = name_for_mpi(path);
+    // The vote comes before HDF5's first collective, which copies the communicator.
+    comm.barrier();
+    checked(H5Pset_fapl_mpio(access, comm.native(), MPI_INFO_NULL));
   }
 #endif
-  comm.barrier();
   write_and_close(Handle(H5Fopen(path.c_str(), H5F_ACC_RDWR, access), "open it"), write);
 }
 

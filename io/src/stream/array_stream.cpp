@@ -1,98 +1,128 @@
 #include "stream/array_stream.hpp"
 
-#include "format/checksum.hpp"
 #include "stream/record_copy.hpp"
+#include "stream/window_reader.hpp"
+
+#include <selvage/comm/detail/engine/kokkos_pack_engine.hpp>
 
 #include <algorithm>
-#include <utility>
+#include <memory>
 
 namespace selvage::detail::io {
 namespace {
 
-// A host's window stays in its cache from the copy to the system call. A device's is long enough to
-// hide a launch and a wait.
-constexpr std::int64_t host_window_bytes = std::int64_t{1} << 19U;
-constexpr std::int64_t device_window_bytes = std::int64_t{8} << 20U;
+using HostExec = Kokkos::DefaultHostExecutionSpace;
+
+constexpr std::int64_t mib = std::int64_t{1} << 20U;
+
+// A window stays in a host's cache from the copy to the system call. Threads that share one need a
+// longer one, and so does a device, to hide a launch and a wait.
+constexpr std::int64_t thread_window_bytes = mib / 2;
+constexpr std::int64_t host_window_bytes = 2 * mib;
+constexpr std::int64_t device_window_bytes = 8 * mib;
+
+// The disk is told of each batch that is written. Each batch that is read interrupts its
+// read-ahead.
+constexpr std::int64_t write_batch_bytes = 8 * mib;
+constexpr std::int64_t read_batch_bytes = 256 * mib;
+
+// HDF5 reads for one thread at a time, which is a third of the work.
+constexpr int most_readers = 4;
+
+/// It starts on a page, since some processors copy five times slower to just after one.
+class PageBuffer {
+ public:
+  explicit PageBuffer(std::int64_t bytes) : memory_(new std::byte[bytes + page_bytes]) {}
+
+  std::byte* data() const {
+    return memory_.get() + -reinterpret_cast<std::uintptr_t>(memory_.get()) % page_bytes;
+  }
+
+ private:
+  static constexpr std::int64_t page_bytes = 4096;
+
+  std::unique_ptr<std::byte[]> memory_;
+};
+
+std::int64_t rows_within(std::int64_t bytes, ArrayIndex const& index) {
+  return std::max(std::min(bytes / index.row_bytes(), index.rows()), index.rows_a_block());
+}
+
+std::int64_t rows_of_launch(ExecRef exec, ArrayIndex const& index) {
+  return rows_within(exec.factory->on_host ? host_window_bytes : device_window_bytes, index);
+}
 
 }  // namespace
 
 ArrayStream::ArrayStream(ExecRef exec, hdf5::Node const& group, int level, Record const& record,
-                         ArrayIndex index, Holder const& holder, std::vector<Part> parts)
+                         ArrayIndex const& index, Holder const& holder)
     : exec_(exec),
-      index_(std::move(index)),
+      index_(index),
       holder_(holder),
-      parts_(std::move(parts)),
       values_(group, values_name(level)),
       checksums_(group, checksums_name(level)) {
   values_.require(record.column_type(), {index_.rows(), record.columns});
   checksums_.require(hdf5::type_of<std::uint64_t>(), {index_.blocks()});
 }
 
-template <class Take>
-void ArrayStream::through_buffer(Take const& take) {
-  std::int64_t const bytes = exec_.factory->on_host ? host_window_bytes : device_window_bytes;
-  std::int64_t const rows =
-      std::max(std::min(bytes / index_.row_bytes(), index_.rows()), index_.rows_a_block());
-  auto const buffer = std::make_unique_for_overwrite<std::byte[]>(rows * index_.row_bytes());
-  for_each_window(index_, std::move(parts_), rows,
-                  [&](Window const& window) { take(window, buffer.get()); });
-}
-
-template <class Visit>
-void ArrayStream::for_each_run(Window const& window, Visit const& visit) const {
-  std::int64_t rows_before = 0;
-  std::int64_t blocks_before = 0;
-  for (auto piece = window.pieces.begin(); piece != window.pieces.end();) {
-    Piece run{piece->first_row, 0, piece->first_block};
-    std::int64_t blocks = 0;
-    for (; piece != window.pieces.end() && piece->first_row == run.first_row + run.rows; ++piece) {
-      run.rows += piece->rows;
-      blocks += index_.blocks_for(piece->rows);
+void ArrayStream::write(PartSource const& parts, Writeback const& writeback) const {
+  std::int64_t const rows = rows_of_launch(exec_, index_);
+  PageBuffer const buffer(rows * index_.row_bytes());
+  for_each_batch(index_, parts, rows, write_batch_bytes, [&](Batch batch) {
+    std::vector<std::uint64_t> sums;
+    for (Window const& window : batch) {
+      pack_window(exec_, holder_, window, index_.row_bytes(), buffer.data());
+      append_checksums(index_, window, buffer.data(), sums);
+      std::byte const* next = buffer.data();
+      for (Run const& run : runs_of({&window, 1}, index_)) {
+        values_.write(run.rows.begin, run.rows.size(), next);
+        next += run.rows.size() * index_.row_bytes();
+      }
     }
-    visit(run, rows_before, blocks, blocks_before);
-    rows_before += run.rows;
-    blocks_before += blocks;
-  }
-}
-
-std::vector<std::uint64_t> ArrayStream::checksums_of(Window const& window,
-                                                     std::byte const* buffer) const {
-  std::vector<std::uint64_t> sums;
-  for (Piece const& piece : window.pieces) {
-    std::int64_t block = piece.first_block;
-    for (std::int64_t left = piece.rows; left > 0; left -= index_.rows_a_block()) {
-      std::size_t const bytes = std::min(left, index_.rows_a_block()) * index_.row_bytes();
-      sums.push_back(checksum({buffer, bytes}, block++));
-      buffer += bytes;
+    std::uint64_t const* next = sums.data();
+    for (Run const& run : runs_of(batch, index_)) {
+      checksums_.write(run.blocks.begin, run.blocks.size(), next);
+      next += run.blocks.size();
+      writeback.start(values_.bytes_in_file(run.rows));
     }
-  }
-  return sums;
-}
-
-void ArrayStream::write() && {
-  through_buffer([&](Window const& window, std::byte* buffer) {
-    pack_window(exec_, holder_, window, index_.row_bytes(), buffer);
-    auto const sums = checksums_of(window, buffer);
-    for_each_run(window, [&](Piece const& run, auto rows_before, auto blocks, auto blocks_before) {
-      values_.write(run.first_row, run.rows, buffer + rows_before * index_.row_bytes());
-      checksums_.write(run.first_block, blocks, &sums[blocks_before]);
-    });
   });
 }
 
-void ArrayStream::read() && {
-  std::vector<std::uint64_t> saved;
-  through_buffer([&](Window const& window, std::byte* buffer) {
-    for_each_run(window, [&](Piece const& run, auto rows_before, auto blocks, auto blocks_before) {
-      values_.read(run.first_row, run.rows, buffer + rows_before * index_.row_bytes());
-      saved.resize(blocks_before + blocks);
-      checksums_.read(run.first_block, blocks, &saved[blocks_before]);
+void ArrayStream::read(PartSource const& parts) const {
+  if (exec_.factory == &default_host_engine_factory() && exec_.factory->on_host)
+    return read_on_threads(parts);
+  std::int64_t const rows = rows_of_launch(exec_, index_);
+  PageBuffer const buffer(rows * index_.row_bytes());
+  for_each_batch(index_, parts, rows, read_batch_bytes, [&](Batch batch) {
+    WindowReader reader(values_, checksums_, index_, batch);
+    reader.work(buffer.data(), [&](Window const& window) {
+      unpack_window(exec_, holder_, window, index_.row_bytes(), buffer.data());
     });
-    if (saved != checksums_of(window, buffer))
-      fail(values_.path(), " is damaged, since a checksum differs in its rows from ",
-           window.pieces[0].first_row, " to ",
-           window.pieces.back().first_row + window.pieces.back().rows - 1);
-    unpack_window(exec_, holder_, window, index_.row_bytes(), buffer);
+    reader.throw_any_failure();
+  });
+}
+
+// Each thread takes whole windows through its own cache, so one reads while the others copy.
+void ArrayStream::read_on_threads(PartSource const& parts) const {
+  auto const& host = *static_cast<HostExec const*>(exec_.instance);
+  std::int64_t const rows = rows_within(thread_window_bytes, index_);
+  std::vector<PageBuffer> buffers;
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): it is static only on Serial
+  while (std::ssize(buffers) < std::min(host.concurrency(), most_readers))
+    buffers.emplace_back(rows * index_.row_bytes());
+
+  for_each_batch(index_, parts, rows, read_batch_bytes, [&](Batch batch) {
+    WindowReader reader(values_, checksums_, index_, batch);
+    Kokkos::parallel_for(
+        "selvage::Checkpoint::load",
+        Kokkos::RangePolicy<HostExec>(host, 0, std::ssize(buffers), Kokkos::ChunkSize(1)),
+        [&](std::int64_t thread) {
+          std::byte* const buffer = buffers[thread].data();
+          reader.work(buffer, [&](Window const& window) {
+            unpack_on_this_thread(holder_, window, index_.row_bytes(), buffer);
+          });
+        });
+    reader.throw_any_failure();
   });
 }
 

@@ -2,12 +2,7 @@
 
 #include "hdf5/dataset.hpp"
 #include "stream/windows.hpp"
-
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <span>
-#include <vector>
+#include "stream/writeback.hpp"
 
 namespace selvage::detail::io {
 
@@ -17,28 +12,19 @@ class ArrayStream {
  public:
   /// Throws unless the datasets in `group` are as the index and the record say.
   ArrayStream(ExecRef exec, hdf5::Node const& group, int level, Record const& record,
-              ArrayIndex index, Holder const& holder, std::vector<Part> parts);
+              ArrayIndex const& index, Holder const& holder);
 
-  void write() &&;
+  void write(PartSource const& parts, Writeback const& writeback) const;
 
-  /// Throws at the first window with a damaged block, none of which has then reached the field.
-  void read() &&;
+  /// Throws if a block is damaged. No value of its window has then reached the field.
+  void read(PartSource const& parts) const;
 
  private:
-  /// Calls `take(window, buffer)`.
-  template <class Take>
-  void through_buffer(Take const& take);
-
-  std::vector<std::uint64_t> checksums_of(Window const& window, std::byte const* buffer) const;
-
-  /// Calls `visit(run, rows_before, blocks, blocks_before)` for pieces that adjoin in the file.
-  template <class Visit>
-  void for_each_run(Window const& window, Visit const& visit) const;
+  void read_on_threads(PartSource const& parts) const;
 
   ExecRef exec_;
-  ArrayIndex index_;
+  ArrayIndex const& index_;
   Holder const& holder_;
-  std::vector<Part> parts_;
   hdf5::Dataset values_;
   hdf5::Dataset checksums_;
 };

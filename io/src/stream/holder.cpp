@@ -155,7 +155,17 @@ HeldArray hold_particles(ExecRef exec, NamedField const& array, std::int64_t cou
   };
   Holder holder{described(exec, subject, given, reading), {}};
   if (count > 0) holder.boxes.push_back({with_axes<max_dimension>(boxes[0]), 0, 0});
-  return with_record(array.name, {holder}, 0);
+  HeldArray held = with_record(array.name, {holder}, 0);
+  if (count == 0) {
+    // A View with room for none may still have its other extents.
+    auto const& view = std::get<ViewInfo>(shape_in(given).storage);
+    double components = 1;
+    for (int index = 1; index < view.rank; ++index)
+      components *= static_cast<double>(view.extents[index]);
+    if (components * static_cast<double>(view.element.bytes) <= max_point_bytes)
+      held.record = {view.element, static_cast<std::int64_t>(components), {}};
+  }
+  return held;
 }
 
 void require_ranks(int ranks, Communicator const& comm) {

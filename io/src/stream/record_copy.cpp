@@ -2,9 +2,9 @@
 
 #include "program/field_parts.hpp"
 
+#include <selvage/comm/detail/engine/row_launch.hpp>
 #include <selvage/containers/detail/points.hpp>
 
-#include <memory>
 #include <utility>
 
 namespace selvage::detail::io {
@@ -15,7 +15,7 @@ class WindowCompiler {
   WindowCompiler(Holder const& holder, std::int64_t row_bytes, bool packs)
       : holder_(holder), shape_(shape_in(holder.field)), row_bytes_(row_bytes), packs_(packs) {}
 
-  std::unique_ptr<PackEngine> compile(ExecRef exec, Window const& window) && {
+  std::vector<BlockCopy> compile(Window const& window) && {
     for (RowMove const& move : window.moves) {
       if (holder_.first_odd_site) {
         add_sites(move, *holder_.first_odd_site);
@@ -23,10 +23,7 @@ class WindowCompiler {
         add_cells(move);
       }
     }
-    BlockTables tables;
-    (packs_ ? tables.pack : tables.unpack).push_back(std::move(blocks_));
-    (packs_ ? tables.outbox_bytes : tables.inbox_bytes) = window.rows * row_bytes_;
-    return exec.factory->make_engine(exec.instance, std::move(tables));
+    return std::move(blocks_);
   }
 
  private:
@@ -94,16 +91,28 @@ void wait_for(ExecRef exec) {
 
 void pack_window(ExecRef exec, Holder const& holder, Window const& window, std::int64_t row_bytes,
                  std::byte* buffer) {
-  auto const engine = WindowCompiler(holder, row_bytes, true).compile(exec, window);
+  BlockTables tables{.outbox_bytes = static_cast<std::size_t>(window.rows * row_bytes)};
+  tables.pack.push_back(WindowCompiler(holder, row_bytes, true).compile(window));
+  auto const engine = exec.factory->make_engine(exec.instance, std::move(tables));
   engine->pack_into(exec.instance, {&holder.field, 1}, buffer, Location::host);
   wait_for(exec);
 }
 
 void unpack_window(ExecRef exec, Holder const& holder, Window const& window, std::int64_t row_bytes,
                    std::byte const* buffer) {
-  auto const engine = WindowCompiler(holder, row_bytes, false).compile(exec, window);
+  BlockTables tables{.inbox_bytes = static_cast<std::size_t>(window.rows * row_bytes)};
+  tables.unpack.push_back(WindowCompiler(holder, row_bytes, false).compile(window));
+  auto const engine = exec.factory->make_engine(exec.instance, std::move(tables));
   engine->unpack_from(exec.instance, {&holder.field, 1}, buffer, Location::host);
   wait_for(exec);
+}
+
+void unpack_on_this_thread(Holder const& holder, Window const& window, std::int64_t row_bytes,
+                           std::byte* buffer) {
+  Addresses addresses{};
+  Operands{{&holder.field, 1}, {buffer}}.enter_in(addresses);
+  for (BlockCopy const& block : WindowCompiler(holder, row_bytes, false).compile(window))
+    copy_rows(addresses, block, block.box());
 }
 
 }  // namespace selvage::detail::io

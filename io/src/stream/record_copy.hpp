@@ -17,4 +17,8 @@ void pack_window(ExecRef exec, Holder const& holder, Window const& window, std::
 void unpack_window(ExecRef exec, Holder const& holder, Window const& window, std::int64_t row_bytes,
                    std::byte const* buffer);
 
+/// The same blocks with no launch, for a field that the host reaches.
+void unpack_on_this_thread(Holder const& holder, Window const& window, std::int64_t row_bytes,
+                           std::byte* buffer);
+
 }  // namespace selvage::detail::io

@@ -59,10 +59,9 @@ class WindowFiller {
                FunctionRef<void(Window const&)> take)
       : index_(index), most_rows_(most_rows), take_(take) {}
 
-  /// `parts` are all those of one saved box, by their first rows.
-  void add_box(std::span<Part const> parts) {
-    ArrayIndex::Entry const& box = index_[parts[0].saved];
+  void add_box(ArrayIndex::Entry const& box, std::span<Part> parts) {
     BoxRows const rows(box.extents);
+    std::ranges::sort(parts, {}, [&](Part const& part) { return rows.of(part.region.lo); });
     is_needed_.assign(index_.blocks_for(box.rows()), false);
     for (Part const& part : parts) mark_blocks(rows, part.region);
 
@@ -137,18 +136,14 @@ class WindowFiller {
 
 }  // namespace
 
-void for_each_window(ArrayIndex const& index, std::vector<Part> parts, std::int64_t most_rows,
+void for_each_window(ArrayIndex const& index, PartSource const& source, std::int64_t most_rows,
                      FunctionRef<void(Window const&)> take) {
-  std::ranges::sort(parts, {}, [](Part const& part) {
-    AnyPoint const& first = part.region.lo;
-    return std::array{part.saved, first[3], first[2], first[1], first[0]};
-  });
   WindowFiller filler(index, most_rows, take);
-  for (auto first = parts.begin(); first != parts.end();) {
-    auto const last = std::find_if(first, parts.end(),
-                                   [&](Part const& part) { return part.saved != first->saved; });
-    filler.add_box({first, last});
-    first = last;
+  std::vector<Part> parts;
+  for (int const box : source.saved_boxes) {
+    parts.clear();
+    source.append_parts(box, parts);
+    filler.add_box(index[box], parts);
   }
   filler.flush();
 }

@@ -35,7 +35,7 @@ struct Window {
 };
 
 /// The windows have just those blocks that the parts touch. `most_rows` holds a block.
-void for_each_window(ArrayIndex const& index, std::vector<Part> parts, std::int64_t most_rows,
+void for_each_window(ArrayIndex const& index, PartSource const& source, std::int64_t most_rows,
                      FunctionRef<void(Window const&)> take);
 
 }  // namespace selvage::detail::io
