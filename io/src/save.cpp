@@ -30,10 +30,11 @@ class Saver {
       arrays_.push_back({hold_field(exec, comm, request.mesh, name, field), field_group(name)});
     for (NamedParticles const& set : request.particles) {
       if (!set.count.value) fail("the particles ", in_quotes(set.name), " have no count");
-      require_count(*set.count.value);
+      std::int64_t const count = set.count.value.value_or(0);
+      require_count(count);
       for (NamedField const& array : set.arrays)
-        arrays_.push_back({hold_particles(exec, array, *set.count.value),
-                           particle_group(set.name, array.name), &set.name});
+        arrays_.push_back(
+            {hold_particles(exec, array, count), particle_group(set.name, array.name), &set.name});
     }
     if (is_points()) find_positions();
   }

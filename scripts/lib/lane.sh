@@ -29,7 +29,7 @@ use_sanitized_build() {
   use_kokkos serial
   variant=lane
   configure sanitize "$clang" -DMPI_EXECUTABLE_SUFFIX=.mpich \
-    -DSelvage_ENABLE_HDF5=ON -DHDF5_C_COMPILER_EXECUTABLE=/usr/bin/h5pcc.mpich
+    "-DSelvage_ENABLE_HDF5=$(usually OFF ON)" -DHDF5_C_COMPILER_EXECUTABLE=/usr/bin/h5pcc.mpich
   export UCX_TLS=self,sm UCX_MEM_EVENTS=no UCX_ERROR_SIGNALS=
   export LSAN_OPTIONS=suppressions=$root/tests/support/leaks.txt:print_suppressions=0
 }

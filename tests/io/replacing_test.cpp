@@ -32,6 +32,22 @@ class Limit {
   rlimit before_{};
 };
 
+class AtEachLaunch {
+ public:
+  explicit AtEachLaunch(std::function<void()> work) {
+    call = std::move(work);
+    Kokkos::Tools::Experimental::set_begin_parallel_for_callback(
+        [](char const*, std::uint32_t, std::uint64_t*) { call(); });
+  }
+  AtEachLaunch(AtEachLaunch const&) = delete;
+  AtEachLaunch& operator=(AtEachLaunch const&) = delete;
+  ~AtEachLaunch() { Kokkos::Tools::Experimental::set_callbacks(before_); }
+
+ private:
+  static inline std::function<void()> call;
+  Kokkos::Tools::Experimental::EventSet before_ = Kokkos::Tools::Experimental::get_callbacks();
+};
+
 TEST(ReplacingFiles, AFileThatOneRankCannotOpenOrBeginLeavesTheEarlierOne) {
   SmallState state;
   auto const error_with = [&](Limit const& /*limit*/) {
@@ -61,24 +77,34 @@ TEST(ReplacingFiles, AWriteThatFailsOnOneRankLeavesTheEarlierFile) {
   EXPECT_TRUE(state.file_has(2));
 }
 
+TEST(ReplacingFiles, SoDoesADiskThatFillsOnceTheSaveHasBegun) {
+  SmallState state;
+  auto const layout = split(Box<1>{{0}, {1 << 20}}, world().size(), open);
+  Field<double, 1> const large(state.exec, "large", layout, world().rank());
+  std::optional<Limit> limit;
+  std::string const error = error_of([&] {
+    AtEachLaunch const hook([&] {
+      if (!limit) limit.emplace(0, RLIMIT_FSIZE, 1 << 20);
+    });
+    save(state.exec, world(), state.path, layout, {}, {{"u", large}});
+  });
+  limit.reset();
+  EXPECT_THAT(error, testing::EndsWith("cannot write /Selvage/Fields/u/Values0: File too large"));
+  EXPECT_TRUE(state.file_has(1));
+}
+
 TEST(ReplacingFiles, TheEarlierFileIsWholeAtEveryLaunchOfASave) {
   SmallState state;
-  static std::function<void()> look;
   std::string const before = contents_of(state.path);
+  auto const layout = split(Box<1>{{0}, {1 << 20}}, world().size(), open);
+  Field<double, 1> const large(state.exec, "large", layout, world().rank());
   int looks = 0;
-  look = [&] {
+  AtEachLaunch const hook([&] {
     ++looks;
     EXPECT_TRUE(contents_of(state.path) == before);
     EXPECT_THAT(state.folder.names(), testing::Contains(testing::HasSubstr(".partial-")));
-  };
-  auto const layout = split(Box<1>{{0}, {1 << 20}}, world().size(), open);
-  Field<double, 1> const large(state.exec, "large", layout, world().rank());
-  namespace tools = Kokkos::Tools::Experimental;
-  auto const callbacks = tools::get_callbacks();
-  tools::set_begin_parallel_for_callback(
-      [](char const*, std::uint32_t, std::uint64_t*) { look(); });
+  });
   save(state.exec, world(), state.path, layout, {}, {{"u", large}});
-  tools::set_callbacks(callbacks);
   EXPECT_GT(looks, 0);
   EXPECT_EQ(Checkpoint(world(), state.path).dimension(), 1);
 }

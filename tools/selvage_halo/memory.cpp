@@ -62,7 +62,7 @@ void require_memory(Communicator const& comm, Footprint const& footprint, Option
   double const copies = footprint.copies * (options.parity == Parity::all ? 1 : 2) *
                         (options.operation == Operation::sum ? 4 : 1);
   double const cell_bytes =
-      1.0 * options.components * sizeof(double) + (options.save ? sizeof(int) : 0);
+      1.0 * options.components * sizeof(double) + (options.save ? 1.0 * sizeof(int) : 0.0);
   double const shared_out = footprint.stored_cells * cell_bytes +
                             footprint.boxes * bytes_for_own_box + copies * bytes_for_copy;
   double const needed =

@@ -4,22 +4,12 @@
 
 #include <selvage/containers/detail/first_where.hpp>
 #include <selvage/containers/detail/points.hpp>
+#include <selvage/containers/detail/with_axes.hpp>
 
 #include <algorithm>
 
 namespace selvage::detail {
 namespace {
-
-/// An axis that is added has the one cell 0.
-template <int To, int From>
-Box<To> with_axes(Box<From> const& box) {
-  Box<To> other;
-  for (int d = 0; d < To; ++d) {
-    other.lo[d] = d < From ? box.lo[d] : 0;
-    other.hi[d] = d < From ? box.hi[d] : 1;
-  }
-  return other;
-}
 
 std::int64_t periods_below(std::int64_t cells, std::int64_t period) {
   return cells / period - (cells % period < 0 ? 1 : 0);

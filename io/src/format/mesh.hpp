@@ -3,6 +3,7 @@
 // Layouts and hierarchies as a file has them. Every box has four axes, and runs from 0 to 1 along
 // those that it lacks.
 
+#include <selvage/containers/detail/with_axes.hpp>
 #include <selvage/core/detail/chunk_cutter.hpp>
 #include <selvage/io/detail/mesh_ref.hpp>
 
@@ -12,17 +13,6 @@ namespace selvage::detail::io {
 
 using AnyPoint = Point<max_dimension>;
 using AnyBox = Box<max_dimension>;
-
-/// With more axes or fewer.
-template <int To, int From>
-Box<To> with_axes(Box<From> const& box) {
-  Box<To> result;
-  for (int d = 0; d < To; ++d) {
-    result.lo[d] = d < From ? box.lo[d] : 0;
-    result.hi[d] = d < From ? box.hi[d] : 1;
-  }
-  return result;
-}
 
 /// For errors.
 std::string in_words(AnyBox const& box, int dimension);

@@ -9,7 +9,19 @@
 namespace selvage::detail::hdf5 {
 namespace {
 
-/// The deepest entry of HDF5's stack has the cause, and goes on after a colon with its innards.
+/// HDF5's text goes on after a colon with its innards, among which may be the system's message.
+std::string_view cause_in(std::string_view text) {
+  constexpr std::string_view of_system = "error message = '";
+  if (std::size_t const at = text.find(of_system); at != std::string_view::npos) {
+    text.remove_prefix(at + of_system.size());
+    return text.substr(0, text.find('\''));
+  }
+  if (text.find("checksum") != std::string_view::npos)
+    return "it is damaged, since a checksum differs";
+  return text.substr(0, text.find(':'));
+}
+
+/// The deepest entry of the stack has the cause.
 herr_t note_cause(unsigned depth, H5E_error2_t const* entry, void* result) {
   auto& cause = *static_cast<std::string*>(result);
   if (entry->min_num == H5E_NOTHDF5) {
@@ -17,10 +29,7 @@ herr_t note_cause(unsigned depth, H5E_error2_t const* entry, void* result) {
   } else if (entry->min_num == H5E_TRUNCATED) {
     cause = "it is cut short";
   } else if (depth == 0 && entry->desc != nullptr) {
-    std::string_view const text = entry->desc;
-    cause = text.find("checksum") != std::string_view::npos
-                ? "it is damaged, since a checksum differs"
-                : text.substr(0, text.find(':'));
+    cause = cause_in(entry->desc);
   }
   return 0;
 }
