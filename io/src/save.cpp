@@ -5,6 +5,7 @@
 #include "hdf5/file.hpp"
 #include "partial_file.hpp"
 #include "setup/agreement.hpp"
+#include "setup/describe_domain.hpp"
 #include "stream/array_stream.hpp"
 #include "stream/cover_writer.hpp"
 #include "stream/point_writer.hpp"
@@ -19,6 +20,16 @@
 namespace selvage::detail {
 namespace io {
 namespace {
+
+template <class OneLevel>
+std::string describe_boxes(OneLevel const& boxes) {
+  return describe_layout(layouts_of(boxes)[0]);
+}
+
+template <int Dim>
+std::string describe_boxes(Levels<Dim> const& levels) {
+  return describe_levels(levels);
+}
 
 /// One call's arguments once the ranks have agreed on them, and the steps that write them.
 class Saver {
@@ -139,7 +150,8 @@ class Saver {
   void take_mesh() {
     header_.mesh = to_saved(request_.mesh);
     if (is_points()) header_.mesh.ranks = comm_.size();
-    require_ranks(header_.mesh.ranks, comm_);
+    with_boxes(request_.mesh,
+               [&](auto const& boxes) { check_ranks("its boxes", layouts_of(boxes)[0], comm_); });
     header_.time = request_.time;
     for (int d = 0; d < header_.mesh.dimension; ++d) {
       double const spacing = header_.spacing.emplace_back(request_.spacing[d]);
@@ -163,7 +175,8 @@ class Saver {
 
   /// All that ranks can know alike without asking each other.
   std::string summary(std::filesystem::path const& path) const {
-    std::string text = in_quotes(path.string()) + summary_of(request_.mesh);
+    std::string text = in_quotes(path.string());
+    with_boxes(request_.mesh, [&](auto const& boxes) { text += ", " + describe_boxes(boxes); });
     for (Array const& array : arrays_) {
       SavedField one = array.record.described();
       one.components = 1;

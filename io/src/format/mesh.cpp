@@ -99,16 +99,6 @@ SavedMesh to_saved(MeshRef mesh) {
   return saved;
 }
 
-std::string summary_of(MeshRef mesh) {
-  std::string summary;
-  with_boxes(mesh, [&](auto const& boxes) {
-    for (auto const& layout : layouts_of(boxes))
-      summary += concatenate(", ", layout.size(), " boxes in ", layout.domain(), " with the hash ",
-                             layout.hash());
-  });
-  return summary;
-}
-
 std::vector<int> rows_by_id(SavedLevel const& level) {
   std::vector<int> rows(level.boxes.size(), -1);
   for (int row = 0; row < std::ssize(rows); ++row) {

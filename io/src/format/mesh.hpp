@@ -79,9 +79,6 @@ std::vector<Layout<Dim>> layouts_of(Levels<Dim> const& levels) {
 
 SavedMesh to_saved(MeshRef mesh);
 
-/// For errors, and for ranks to compare.
-std::string summary_of(MeshRef mesh);
-
 /// Throws unless arithmetic on its boxes is safe.
 void check_level(SavedLevel const& level);
 

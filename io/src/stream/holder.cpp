@@ -3,6 +3,7 @@
 #include "format/link_names.hpp"
 #include "program/field_parts.hpp"
 #include "runtime/field_intake.hpp"
+#include "setup/describe_domain.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -127,7 +128,7 @@ HeldArray hold_field(ExecRef exec, Communicator const& comm, MeshRef mesh, std::
   std::vector<Holder> levels;
   int dimension = 0;
   with_boxes(mesh, [&]<template <int> class Boxes, int Dim>(Boxes<Dim> const& boxes) {
-    require_ranks(layouts_of(boxes)[0].ranks(), comm);
+    check_ranks(in_quotes(name).c_str(), layouts_of(boxes)[0], comm);
     levels = holders(exec, in_quotes(name), given, boxes, comm.rank());
     dimension = Dim;
   });
@@ -166,11 +167,6 @@ HeldArray hold_particles(ExecRef exec, NamedField const& array, std::int64_t cou
       held.record = {view.element, static_cast<std::int64_t>(components), {}};
   }
   return held;
-}
-
-void require_ranks(int ranks, Communicator const& comm) {
-  if (ranks != comm.size())
-    fail("the boxes are for ", ranks, " ranks, but the communicator has ", comm.size());
 }
 
 void require_count(std::int64_t particles) {

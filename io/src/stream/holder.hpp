@@ -43,8 +43,7 @@ HeldArray hold_field(ExecRef exec, Communicator const& comm, MeshRef mesh, std::
 /// Its particles are a box of one axis.
 HeldArray hold_particles(ExecRef exec, NamedField const& array, std::int64_t count);
 
-// Two of their checks, for a call that has no array.
-void require_ranks(int ranks, Communicator const& comm);
+/// One of those checks, for a set that has no array.
 void require_count(std::int64_t particles);
 
 }  // namespace selvage::detail::io

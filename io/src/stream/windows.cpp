@@ -24,10 +24,7 @@ class BoxRows {
     return row;
   }
 
-  /// From a region's first row to the end of its last.
-  Range around(AnyBox const& region) const {
-    return {of(region.lo), of(region.hi - AnyPoint{1, 1, 1, 1}) + 1};
-  }
+  std::int64_t last_of(AnyBox const& region) const { return of(region.hi - AnyPoint{1, 1, 1, 1}); }
 
   /// Calls `visit` with the few boxes that some rows make: the rest of a line, whole lines, and so
   /// on up and down again.
@@ -122,7 +119,7 @@ class WindowFiller {
       }
     });
     std::erase_if(active_,
-                  [&](Part const* part) { return rows.around(part->region).end <= piece.end; });
+                  [&](Part const* part) { return rows.last_of(part->region) < piece.end; });
   }
 
   ArrayIndex const& index_;
